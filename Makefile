@@ -28,11 +28,11 @@ install: .venv/.installed
 
 ## Install Java if there is none that Spark can use. If that fails, the last check says what to install.
 java: install
-	@$(BIN)/python -m ppi_spark.steps.runners.java 2>/dev/null || { \
+	@$(BIN)/python -m ppi_spark.spark.java 2>/dev/null || { \
 	  echo "Installing Java for Spark"; \
 	  $(if $(CONDA),$(CONDA_INSTALL) $(CURDIR)/.venv/java openjdk=21 >/dev/null ||) \
 	  { apt-get update -qq && apt-get install -qq --yes default-jre-headless; } >/dev/null 2>&1; \
-	  $(BIN)/python -m ppi_spark.steps.runners.java; }
+	  $(BIN)/python -m ppi_spark.spark.java; }
 
 ## Kernels run with bounds checks, so they get a cache of their own.
 test: java .venv/.installed-dev

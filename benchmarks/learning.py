@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from benchmarks.harness import Bench
 from benchmarks.queues import decide
-from ppi_spark.desk.decisions import ACCEPT, REJECT
-from ppi_spark.desk.learning import Lesson
+from ppi_spark.curation.decisions import ACCEPT, REJECT
+from ppi_spark.curation.learning import Lesson
+from ppi_spark.curation.training import learn
 from ppi_spark.evaluation.metrics import average_precision
 from ppi_spark.formats.documents import Tally
-from ppi_spark.steps.inputs import load_documents
-from ppi_spark.steps.training.decisions import learn
+from ppi_spark.pipeline.inputs import load_documents
 from ppi_spark.storage import Location
 from ppi_spark.store.store import Store
 from ppi_spark.triage.model import TriageModel

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from benchmarks.harness import FILE_RECORDS, Bench
-from ppi_spark.desk.decisions import ACCEPT, DECISIONS, REJECT, DecisionLog, Offer
+from ppi_spark.curation.decisions import ACCEPT, DECISIONS, REJECT, DecisionLog, Offer
 from ppi_spark.formats.writing import write_tables
 from ppi_spark.storage import Location
 from ppi_spark.store.store import Store

@@ -4,13 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from benchmarks.harness import Bench
+from ppi_spark.encoder.reader import Encoder, encoder_texts
+from ppi_spark.encoder.settings import EncoderSettings
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.reading import read_documents
 from ppi_spark.storage import Location
 from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.rerank.model import Reranker, is_read
-from ppi_spark.triage.rerank.reader import Encoder, encoder_texts
-from ppi_spark.triage.rerank.settings import EncoderSettings
 
 ABSTRACTS = 60
 
@@ -45,7 +45,7 @@ def _pytorch_seconds(bench: Bench, encoder: Encoder, sample: pa.Table) -> float:
     from tokenizers import Tokenizer
     from transformers import PreTrainedTokenizerFast
 
-    from ppi_spark.triage.rerank.network import Network, Tokens, load_base
+    from ppi_spark.encoder.network import Network, Tokens, load_base
 
     torch.set_num_threads(1)
     settings = EncoderSettings()

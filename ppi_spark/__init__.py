@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     )
     from ppi_spark.errors import PpiSparkError
     from ppi_spark.estimator import TriageClassifier
-    from ppi_spark.steps.filters import Filters
+    from ppi_spark.pipeline.filters import Filters
 
 __version__ = "0.1.0"
 __all__ = [
@@ -39,7 +39,7 @@ __all__ = [
     "write",
 ]
 
-_OUTSIDE_API = {"Filters": "steps.filters", "PpiSparkError": "errors", "TriageClassifier": "estimator"}
+_OUTSIDE_API = {"Filters": "pipeline.filters", "PpiSparkError": "errors", "TriageClassifier": "estimator"}
 
 
 def __getattr__(name: str) -> Any:

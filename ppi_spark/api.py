@@ -22,9 +22,9 @@ from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.tables.in_memory import as_table
 from ppi_spark.formats.writing import write_tables
-from ppi_spark.steps.export import Selection, Table
-from ppi_spark.steps.filters import Filters
-from ppi_spark.steps.inputs import load_documents
+from ppi_spark.pipeline.export import Selection, Table
+from ppi_spark.pipeline.filters import Filters
+from ppi_spark.pipeline.inputs import load_documents
 from ppi_spark.storage import Location, claim_output
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.store import Store
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame as SparkFrame
 
+    from ppi_spark.genes.index import GeneIndex
     from ppi_spark.pairs.extractor import Extractor
-    from ppi_spark.tagging.genes.index import GeneIndex
     from ppi_spark.tagging.tagger import Tagger
     from ppi_spark.triage.model import TriageModel
 
@@ -64,7 +64,7 @@ def load_tagger(folder: Path | None = None) -> Tagger:
 
 def load_genes(files: Paths, taxon: int | None = None) -> GeneIndex:
     """NCBI gene_info or HGNC files. `taxon` is assumed where an article names no species."""
-    from ppi_spark.tagging.genes.index import GeneIndex
+    from ppi_spark.genes.index import GeneIndex
 
     return GeneIndex.load(_locations(files), taxon)
 
@@ -114,8 +114,8 @@ def score(
 
     `rerank` has an encoder read the top candidates again: True for the shipped one, or a folder.
     """
-    from ppi_spark.steps.score import Triage
-    from ppi_spark.steps.user_tables import scored
+    from ppi_spark.pipeline.score import Triage
+    from ppi_spark.pipeline.user_tables import scored
 
     fast = _loaded(model, load_triage)
     encoder = None if isinstance(rerank, bool) else Location.parse(rerank)
@@ -132,8 +132,8 @@ def tag(
 ) -> Frame: ...
 def tag(articles: Any, model: Tagger | Path | None = None, *, genes: Genes = None, keep: Names = ()) -> Any:
     """A row for each entity or, with `genes`, for each gene mention. `keep` names columns to copy to it."""
-    from ppi_spark.steps.tag import tag_documents
-    from ppi_spark.steps.user_tables import findings
+    from ppi_spark.pipeline.tag import tag_documents
+    from ppi_spark.pipeline.user_tables import findings
 
     index = _gene_index(genes) if genes else None
     return findings(articles, partial(tag_documents, tagger=_loaded(model, load_tagger), genes=index), keep)
@@ -151,8 +151,8 @@ def extract(
     articles: Any, model: Extractor | Path | None = None, *, candidates: bool = False, keep: Names = ()
 ) -> Any:
     """A row for each interacting pair or, with `candidates`, for every pair that shares a sentence."""
-    from ppi_spark.steps.extract import extract_pairs
-    from ppi_spark.steps.user_tables import findings
+    from ppi_spark.pipeline.extract import extract_pairs
+    from ppi_spark.pipeline.user_tables import findings
 
     find = partial(
         extract_pairs, extractor=_loaded(model, load_extractor), tally=Tally(), candidates=candidates
@@ -203,7 +203,7 @@ def _loaded(model: Model | Path | None, load: Callable[..., Model]) -> Model:
 
 
 def _gene_index(genes: GeneIndex | Paths) -> GeneIndex:
-    from ppi_spark.tagging.genes.index import GeneIndex
+    from ppi_spark.genes.index import GeneIndex
 
     return genes if isinstance(genes, GeneIndex) else load_genes(genes)
 

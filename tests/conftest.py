@@ -40,7 +40,7 @@ def data():
 @pytest.fixture(scope="session")
 def spark():
     """One session for the whole run. Commands run through `cli` use it too."""
-    from ppi_spark.steps.runners.spark import SparkRunner
+    from ppi_spark.spark.tasks import SparkRunner
 
     session = SparkRunner("local[2,4]").spark
     session.conf.set("spark.sql.shuffle.partitions", "2")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from ppi_spark.steps.runners.java import require_java
+from ppi_spark.spark.java import require_java
 
 ROOT = Path(__file__).parent.parent
 

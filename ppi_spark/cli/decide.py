@@ -35,8 +35,8 @@ def decide(
     ] = None,
 ) -> None:
     """Record curators' decisions in the store, and print any conflicts. Repeating a file is harmless."""
-    from ppi_spark.desk.decision_files import read_curated_pmids, read_decisions
-    from ppi_spark.desk.decisions import DecisionLog, Decisions
+    from ppi_spark.curation.decision_files import read_curated_pmids, read_decisions
+    from ppi_spark.curation.decisions import DecisionLog, Decisions
     from ppi_spark.formats.documents import Tally
 
     if not (files or curated):
@@ -79,7 +79,7 @@ def export_decisions(
     ] = False,
 ) -> None:
     """Write each curator's decisions, with the team's verdict on each article."""
-    from ppi_spark.desk.decisions import DecisionLog
+    from ppi_spark.curation.decisions import DecisionLog
     from ppi_spark.formats.writing import write_tables
 
     target = optional_output(out, overwrite)

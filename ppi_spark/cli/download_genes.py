@@ -57,7 +57,7 @@ def download_genes(
 
 
 def _gene_info_url(species: str, folder: str) -> str:
-    from ppi_spark.tagging.genes.organisms import ORGANISMS, organism_of, parse_taxon
+    from ppi_spark.genes.organisms import ORGANISMS, organism_of, parse_taxon
 
     organism = organism_of(parse_taxon(species))
     if not (organism and organism.gene_info):

@@ -26,8 +26,8 @@ def evaluate_genes(
 ) -> None:
     """Measure the gene ids found in each article's raw text, for each species of the gene files."""
     from ppi_spark.formats.reading import read_annotated
-    from ppi_spark.steps.evaluation.genes import genes_report
-    from ppi_spark.tagging.genes.index import GeneIndex
+    from ppi_spark.genes.index import GeneIndex
+    from ppi_spark.genes.report import genes_report
     from ppi_spark.tagging.tagger import Tagger
 
     if not genes:

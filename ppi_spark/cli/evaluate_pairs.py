@@ -67,7 +67,7 @@ class Learning:
 
     def load(self, recipe: RecipeOptions, tally: "Tally") -> "Methods":
         from ppi_spark.pairs.comparison.methods import Methods
-        from ppi_spark.steps.training.pairs import training_part
+        from ppi_spark.pairs.training.from_files import training_part
 
         pretraining = training_part(Location.parse(self.pretrain), tally) if self.pretrain else None
         return Methods(recipe.load(tally), pretraining, self.frame_width, self.stride)
@@ -105,10 +105,10 @@ def evaluate_pairs(
 
     from ppi_spark.formats.corpora.pair_corpus import read_pair_corpus
     from ppi_spark.formats.documents import Tally
+    from ppi_spark.genes.index import GeneIndex
+    from ppi_spark.pairs.evaluation import Evaluation
     from ppi_spark.pairs.extractor import Extractor
     from ppi_spark.pairs.training.fitting import Recipe
-    from ppi_spark.steps.evaluation.pairs import Evaluation
-    from ppi_spark.tagging.genes.index import GeneIndex
 
     tally, trained = Tally(), None if model == "shipped" else optional_location(model)
     methods = learning.load(recipe, tally)

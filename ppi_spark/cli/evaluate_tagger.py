@@ -25,7 +25,7 @@ def evaluate_tagger(
 ) -> None:
     """Measure parts of speech, entities, gene names or parses: whichever each corpus has."""
     from ppi_spark.formats.corpora.tagged_text import read_tagged_text
-    from ppi_spark.steps.evaluation.tagger import tagger_report
+    from ppi_spark.tagging.evaluation import tagger_report
     from ppi_spark.tagging.parser import Parser
     from ppi_spark.tagging.tagger import Tagger
 

@@ -67,10 +67,10 @@ def evaluate_triage(
     folder = optional_output(out, overwrite)
 
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.steps.evaluation import triage as step
-    from ppi_spark.steps.evaluation.triage_paper import paper_report
-    from ppi_spark.steps.inputs import load_documents
-    from ppi_spark.steps.training.labelled import read_labelled
+    from ppi_spark.papers.triage_experiments import paper_report
+    from ppi_spark.pipeline.inputs import load_documents
+    from ppi_spark.triage import evaluation as step
+    from ppi_spark.triage.training.labelled import read_labelled
 
     tally, notes, texts = Tally(), list[str](), optional_location(store)
     if trains:

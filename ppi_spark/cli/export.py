@@ -11,7 +11,7 @@ from ppi_spark.cli.options import Engine, Overwrite, StoreOption, Top
 from ppi_spark.cli.places import open_snapshot, optional_output
 
 if TYPE_CHECKING:
-    from ppi_spark.steps.export import Selection
+    from ppi_spark.pipeline.export import Selection
 
 FileOrFolder = Annotated[
     str | None,
@@ -36,7 +36,7 @@ def export_documents(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the current record of every article."""
-    from ppi_spark.steps.export import Selection
+    from ppi_spark.pipeline.export import Selection
 
     _export(store, Selection("documents", filters.filters()), out, overwrite, engine)
 
@@ -54,7 +54,7 @@ def export_articles(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the articles with their scores, best first."""
-    from ppi_spark.steps.export import Selection
+    from ppi_spark.pipeline.export import Selection
 
     wanted = filters.filters()
     if relevant and not night:
@@ -73,14 +73,14 @@ def export_interactions(
     overwrite: Overwrite = False,
 ) -> None:
     """Write each interacting pair with its sentence. --min-score and --top go by the pair's score."""
-    from ppi_spark.steps.export import Selection
+    from ppi_spark.pipeline.export import Selection
 
     _export(store, Selection("interactions", filters.filters(), top, night), out, overwrite, engine)
 
 
 def _export(store: str, selection: "Selection", out: str | None, overwrite: bool, engine: Engine) -> None:
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.steps.export import export
+    from ppi_spark.pipeline.export import export
 
     target, tally = optional_output(out, overwrite), Tally()
     snapshot = open_snapshot(store)

@@ -22,8 +22,8 @@ from ppi_spark.cli.questions import QuestionOptions
 from ppi_spark.storage import Location
 
 if TYPE_CHECKING:
-    from ppi_spark.steps.extract import PairSources
-    from ppi_spark.steps.filters import Filters
+    from ppi_spark.pipeline.extract import PairSources
+    from ppi_spark.pipeline.filters import Filters
 
 
 def extract(
@@ -50,9 +50,9 @@ def extract(
     A gene question reads every article of the store, writes its answer to --out, and changes nothing.
     """
     from ppi_spark.formats.writing import ANNOTATION_SUFFIXES, output_suffix
-    from ppi_spark.steps import pair_output
-    from ppi_spark.steps.extract import PairSources
-    from ppi_spark.steps.questions import Account, PairFinder, store_sources
+    from ppi_spark.pipeline import pair_output
+    from ppi_spark.pipeline.extract import PairSources
+    from ppi_spark.pipeline.questions import Account, PairFinder, store_sources
 
     if not (files or store):
         raise BadParameter("give files of articles, or --store")
@@ -80,9 +80,9 @@ def extract(
 def _extract_store(
     root: Location, sources: "PairSources", filters: "Filters", out: Location | None, engine: Engine
 ) -> None:
-    from ppi_spark.steps.export import Selection, export
-    from ppi_spark.steps.extract import extract_store
-    from ppi_spark.steps.score import catch_up
+    from ppi_spark.pipeline.export import Selection, export
+    from ppi_spark.pipeline.extract import extract_store
+    from ppi_spark.pipeline.score import catch_up
     from ppi_spark.store.runs import Run
     from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.store.store import Store

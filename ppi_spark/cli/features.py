@@ -45,8 +45,8 @@ def features(
     from ppi_spark.arrays import Ids, distinct
     from ppi_spark.formats.documents import Tally
     from ppi_spark.formats.pmids import read_pmids
-    from ppi_spark.steps.features.labels import Labels
-    from ppi_spark.steps.features.step import make_features
+    from ppi_spark.pipeline.features.labels import Labels
+    from ppi_spark.pipeline.features.step import make_features
 
     tally = Tally()
     snapshot = open_snapshot(store)

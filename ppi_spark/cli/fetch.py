@@ -54,7 +54,7 @@ def fetch(
     from ppi_spark.formats.documents import Tally
     from ppi_spark.formats.pmids import read_pmids
     from ppi_spark.formats.writing import output_suffix
-    from ppi_spark.steps.fetch import SUFFIXES, fetch_articles, gene_names, search_term
+    from ppi_spark.pipeline.fetch import SUFFIXES, fetch_articles, gene_names, search_term
 
     if bool(pmids) == bool(query or gene_list):
         raise BadParameter("give a query, --gene-list or both; or else --pmids")

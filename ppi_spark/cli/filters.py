@@ -13,7 +13,7 @@ from ppi_spark.cli.places import locations
 from ppi_spark.errors import InputError
 
 if TYPE_CHECKING:
-    from ppi_spark.steps.filters import Filters
+    from ppi_spark.pipeline.filters import Filters
 
 
 def _flag(name: str, metavar: str | None, meaning: str, **limits: Any) -> Any:
@@ -64,7 +64,7 @@ class FilterOptions:
 
     def filters(self) -> "Filters":
         from ppi_spark.formats.databases.gene_lists import read_gene_list
-        from ppi_spark.steps.filters import Filters
+        from ppi_spark.pipeline.filters import Filters
 
         since, until = parse_dates(self.since, self.until)
         filters = Filters(
@@ -105,7 +105,7 @@ def _day(text: str, last: bool) -> date:
 
 
 def _taxon(name: str) -> int:
-    from ppi_spark.tagging.genes.organisms import ORGANISMS, organism_of, parse_taxon
+    from ppi_spark.genes.organisms import ORGANISMS, organism_of, parse_taxon
 
     taxon = parse_taxon(name)
     if not organism_of(taxon):

@@ -21,8 +21,8 @@ def ingest(
     verify: Verify = False,
 ) -> None:
     """Load NLM's files, or any file of articles, into a store. Files that it holds already are skipped."""
-    from ppi_spark.steps import ingest as step
-    from ppi_spark.steps.repair import damaged_files, repair
+    from ppi_spark.pipeline import ingest as step
+    from ppi_spark.pipeline.repair import damaged_files, repair
     from ppi_spark.store.runs import Run
     from ppi_spark.store.sources import find_offers, named, plan
     from ppi_spark.store.store import Store

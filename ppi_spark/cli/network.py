@@ -33,12 +33,12 @@ def export_network(
     is large, and a gene question reads every article of the store. --min-score goes by each sentence's
     score. --known adds the column `new`.
     """
+    from ppi_spark.genes.index import GeneIndex
     from ppi_spark.pairs.known import KnownPairs
-    from ppi_spark.steps import network as step
-    from ppi_spark.steps.extract import PairSources
-    from ppi_spark.steps.inputs import load_documents
-    from ppi_spark.steps.questions import Account, PairFinder, store_sources
-    from ppi_spark.tagging.genes.index import GeneIndex
+    from ppi_spark.pipeline import network as step
+    from ppi_spark.pipeline.extract import PairSources
+    from ppi_spark.pipeline.inputs import load_documents
+    from ppi_spark.pipeline.questions import Account, PairFinder, store_sources
 
     target, root = optional_output(out, overwrite), optional_location(store)
     step.network_suffix(target)

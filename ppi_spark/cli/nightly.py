@@ -54,9 +54,9 @@ def nightly(
     ] = 60,
 ) -> None:
     """Bring a store up to date with a mirror, and publish the list of what is new. Safe to rerun."""
-    from ppi_spark.steps import nightly as step
-    from ppi_spark.steps.extract import PairSources
-    from ppi_spark.steps.mirror import Mirror
+    from ppi_spark.pipeline import nightly as step
+    from ppi_spark.pipeline.extract import PairSources
+    from ppi_spark.pipeline.mirror import Mirror
     from ppi_spark.store.runs import Run
     from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.store.store import Store

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from ppi_spark.cli.places import optional_location
 
 if TYPE_CHECKING:
-    from ppi_spark.steps.runners.runner import Runner
-    from ppi_spark.steps.score import Triage
+    from ppi_spark.pipeline.score import Triage
+    from ppi_spark.spark.runner import Runner
     from ppi_spark.store.snapshot import Snapshot
 
 # One process exports this many records in less time than Spark takes to start.
@@ -17,7 +17,7 @@ SMALL_STORE_ROWS = 250_000
 
 
 def _taxon(given: str) -> int:
-    from ppi_spark.tagging.genes.organisms import parse_taxon
+    from ppi_spark.genes.organisms import parse_taxon
 
     return parse_taxon(given)
 
@@ -97,7 +97,7 @@ class TriageOptions:
     ] = None
 
     def load(self) -> "Triage":
-        from ppi_spark.steps.score import Triage
+        from ppi_spark.pipeline.score import Triage
 
         return Triage.load(optional_location(self.model), self.rerank, optional_location(self.rerank_model))
 
@@ -120,8 +120,8 @@ class Engine:
 
     def runner(self) -> "Runner":
         """Use it in a `with` block. Spark starts only when the first task needs it."""
-        from ppi_spark.steps.runners.runner import LocalRunner
-        from ppi_spark.steps.runners.spark import SparkRunner
+        from ppi_spark.spark.runner import LocalRunner
+        from ppi_spark.spark.tasks import SparkRunner
 
         return SparkRunner(self.master) if self.spark else LocalRunner()
 

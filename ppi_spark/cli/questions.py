@@ -10,8 +10,8 @@ from ppi_spark.errors import InputError
 from ppi_spark.storage import Location, claim_output
 
 if TYPE_CHECKING:
+    from ppi_spark.genes.index import GeneIndex
     from ppi_spark.pairs.question import Counts, GeneQuestion
-    from ppi_spark.tagging.genes.index import GeneIndex
 
 
 def _flag(name: str, metavar: str, meaning: str) -> Any:

@@ -12,9 +12,9 @@ from ppi_spark.errors import InputError
 from ppi_spark.storage import Location
 
 if TYPE_CHECKING:
+    from ppi_spark.curation.queue import Scope
     from ppi_spark.formats.documents import Tally
     from ppi_spark.pairs.known import KnownPairs
-    from ppi_spark.steps.curation.queue import Scope
     from ppi_spark.store.snapshot import Snapshot
 
 Curators = Annotated[
@@ -59,11 +59,11 @@ def queue(
     """
     import numpy as np
 
-    from ppi_spark.desk.shares import Share
+    from ppi_spark.curation.interest import Interest
+    from ppi_spark.curation.queue import SPOT_CHECKS, TO_READ, Queue, write_queue_table
+    from ppi_spark.curation.shares import Share
     from ppi_spark.formats.documents import Tally
     from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix
-    from ppi_spark.steps.curation.interest import Interest
-    from ppi_spark.steps.curation.queue import SPOT_CHECKS, TO_READ, Queue, write_queue_table
     from ppi_spark.triage.model import TriageModel
 
     target = optional_output(out, overwrite)
@@ -81,7 +81,7 @@ def queue(
     waiting = Queue(snapshot, scope, interest, share, ranker, curated, tally)
     checks = waiting.spot_checks(spot_checks)
     if target and is_page:
-        from ppi_spark.steps.curation.queue_page import write_queue_page
+        from ppi_spark.curation.queue_page import write_queue_page
 
         written = write_queue_page(waiting, checks, top, target, ranker, pairs)
     else:
@@ -94,7 +94,7 @@ def queue(
 
 
 def _scope(snapshot: "Snapshot", backlog: bool, unsure: bool) -> "Scope":
-    from ppi_spark.steps.curation.queue import Scope
+    from ppi_spark.curation.queue import Scope
 
     if backlog and unsure:
         raise InputError("give --backlog or --unsure, not both")
@@ -109,9 +109,9 @@ def _scope(snapshot: "Snapshot", backlog: bool, unsure: bool) -> "Scope":
 def _known_pairs(
     snapshot: "Snapshot", known: list[str], genes: list[str] | None, tally: "Tally"
 ) -> "KnownPairs":
+    from ppi_spark.genes.index import GeneIndex
     from ppi_spark.pairs.known import KnownPairs
-    from ppi_spark.steps.extract import PairSources
-    from ppi_spark.tagging.genes.index import GeneIndex
+    from ppi_spark.pipeline.extract import PairSources
 
     sources = PairSources(None, locations(genes), None).with_genes_of(snapshot.manifest)
     return KnownPairs.load(locations(known), GeneIndex.load(sources.genes, sources.taxon), tally)

@@ -21,10 +21,10 @@ def recall(
     reviews: Reviews = False,
 ) -> None:
     """Estimate from the queue's spot checks what share of the relevant articles the threshold catches."""
-    from ppi_spark.desk.decisions import DecisionLog
-    from ppi_spark.desk.recall import recall_by_threshold, threshold_for
-    from ppi_spark.reports.recall import recall_report
-    from ppi_spark.steps.curation.interest import Interest
+    from ppi_spark.curation.decisions import DecisionLog
+    from ppi_spark.curation.interest import Interest
+    from ppi_spark.curation.recall import recall_by_threshold, threshold_for
+    from ppi_spark.curation.recall_report import recall_report
 
     snapshot = open_snapshot(store)
     audit = Interest(filters.filters(), reviews).audit(snapshot)

@@ -33,8 +33,8 @@ def score(
     """
     from ppi_spark.formats.documents import DOCUMENTS, Tally
     from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix, write_tables
-    from ppi_spark.steps.inputs import load_documents
-    from ppi_spark.steps.score import rank_documents
+    from ppi_spark.pipeline.inputs import load_documents
+    from ppi_spark.pipeline.score import rank_documents
 
     target, root = optional_output(out, overwrite), optional_location(store)
     suffix = output_suffix(target, (*ARTICLE_SUFFIXES, ".html"))
@@ -51,7 +51,7 @@ def score(
         documents = documents.select(DOCUMENTS.names)
     articles = rank_documents(documents, triage, tally, reasons, wanted.min_score, top)
     if target and suffix == ".html":
-        from ppi_spark.steps.digest import write_digest
+        from ppi_spark.pipeline.digest import write_digest
 
         write_digest(articles, target, title="Ranked articles", model=triage.fast, store=root)
     else:
@@ -67,8 +67,8 @@ def _score_store(
     filters: FilterOptions,
     engine: Engine,
 ) -> None:
-    from ppi_spark.steps.export import Selection, export
-    from ppi_spark.steps.score import score_store
+    from ppi_spark.pipeline.export import Selection, export
+    from ppi_spark.pipeline.score import score_store
     from ppi_spark.store.runs import Run
     from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.store.store import Store

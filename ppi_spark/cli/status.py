@@ -19,7 +19,7 @@ def status(
     as_json: Annotated[bool, Option("--json", help="Print JSON, with the whole of each run record.")] = False,
 ) -> None:
     """Show what a store holds, its last runs and nights, and anything that needs attention."""
-    from ppi_spark.steps.status import store_status
+    from ppi_spark.pipeline.status import store_status
     from ppi_spark.store.store import Store
 
     report = store_status(Store(Location.parse(store)), runs)

@@ -26,9 +26,9 @@ def tag(
     """
     from ppi_spark.formats.documents import Tally
     from ppi_spark.formats.writing import ANNOTATION_SUFFIXES, output_suffix, write_annotations
-    from ppi_spark.steps.inputs import load_documents
-    from ppi_spark.steps.tag import tag_documents
-    from ppi_spark.tagging.genes.index import GeneIndex
+    from ppi_spark.genes.index import GeneIndex
+    from ppi_spark.pipeline.inputs import load_documents
+    from ppi_spark.pipeline.tag import tag_documents
     from ppi_spark.tagging.tagger import Tagger
 
     tally, wanted = Tally(), filters.filters()

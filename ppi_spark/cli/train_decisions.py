@@ -20,8 +20,8 @@ def train_decisions(
     ] = None,
 ) -> None:
     """Add the team's decisions to a triage model, and compare it with the old one. The store stays as is."""
+    from ppi_spark.curation.training import learn
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.steps.training.decisions import learn
     from ppi_spark.triage.model import TriageModel
 
     target = claim_output(out, overwrite)

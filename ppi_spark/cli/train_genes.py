@@ -27,7 +27,7 @@ def train_genes(
 ) -> None:
     """Train the weights that pick a gene id for a name. To use them, add their folder to --genes."""
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.steps.training.genes import build_gene_choice
+    from ppi_spark.genes.from_files import build_gene_choice
 
     if not genes:
         raise BadParameter("give --genes")

@@ -43,7 +43,7 @@ class RecipeOptions:
 
     def load(self, tally: "Tally") -> "Recipe":
         from ppi_spark.pairs.training.fitting import Recipe
-        from ppi_spark.steps.training.pairs import training_part
+        from ppi_spark.pairs.training.from_files import training_part
         from ppi_spark.tagging.parser import Parser
         from ppi_spark.tagging.tagger import Tagger
 
@@ -82,7 +82,7 @@ def train_pairs(
 
     from ppi_spark.formats.documents import Tally
     from ppi_spark.pairs.training.fitting import fit
-    from ppi_spark.steps.training.pairs import TABLE_FILE, FeatureTable, train_on_spark
+    from ppi_spark.pairs.training.from_files import TABLE_FILE, FeatureTable, train_on_spark
 
     tally = Tally()
     loaded = recipe.load(tally)

@@ -8,9 +8,9 @@ from ppi_spark.cli.console import note, summary
 from ppi_spark.cli.options import Model, OptionalStore, OutFolder, Overwrite
 from ppi_spark.cli.places import locations, optional_location
 from ppi_spark.cli.triage_options import Calibration
+from ppi_spark.encoder.settings import SHIPPED, EncoderSettings
 from ppi_spark.errors import InputError
 from ppi_spark.storage import Location, claim_output
-from ppi_spark.triage.rerank.settings import SHIPPED, EncoderSettings
 
 
 def train_rerank(
@@ -49,8 +49,8 @@ def train_rerank(
     folder = claim_output(out, overwrite)
 
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.steps.training.rerank import EncoderFiles, reuse_encoder, train_encoder
     from ppi_spark.triage.model import TriageModel
+    from ppi_spark.triage.rerank.from_files import EncoderFiles, reuse_encoder, train_encoder
 
     tally, fast = Tally(), TriageModel.load(optional_location(model))
     given = EncoderFiles(*map(locations, (files, calibrate_on, unlabelled, exclude)))

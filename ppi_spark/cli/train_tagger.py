@@ -44,7 +44,7 @@ def train_tagger(
 ) -> None:
     """Train parts of speech, the five entity types or gene names: each for which a corpus has labels."""
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.steps.training.tagger import TaggerSources, build_tagger
+    from ppi_spark.tagging.training.from_files import TaggerSources, build_tagger
 
     if unlabelled and base:
         raise BadParameter("--unlabelled starts from nothing, so it takes no --base")

@@ -62,10 +62,10 @@ def train_triage(
     from functools import partial
 
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.steps.features.tables import Description
-    from ppi_spark.steps.training.boosting import Boosting
-    from ppi_spark.steps.training.triage import TrainingFiles, train_on_files
-    from ppi_spark.steps.training.triage_on_features import train_on_features
+    from ppi_spark.pipeline.features.tables import Description
+    from ppi_spark.pipeline.features.training import train_on_features
+    from ppi_spark.spark.boosting import Boosting
+    from ppi_spark.triage.training.from_files import TrainingFiles, train_on_files
 
     tally = Tally()
     if features:

@@ -11,13 +11,13 @@ from ppi_spark.formats.batching import joined
 from ppi_spark.formats.corpora.pair_corpus import Document, Pair, PairCorpus, Sentence
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import CORPUS_INTERACTIONS, INTERACTIONS, PARTNER
+from ppi_spark.genes.index import GeneIndex
 from ppi_spark.model_folder import fingerprint_of
 from ppi_spark.pairs.candidates import BATCH_PAIRS, Candidates, Mentions, corpus_candidates, text_candidates
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.reading.reading import Reading
 from ppi_spark.pairs.repeats import without_repeats
 from ppi_spark.storage import Location
-from ppi_spark.tagging.genes.index import GeneIndex
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
 

@@ -11,11 +11,11 @@ from ppi_spark.arrays import Flags, among, distinct
 from ppi_spark.formats.batching import gathered
 from ppi_spark.formats.databases.curated import read_curated
 from ppi_spark.formats.documents import Tally
+from ppi_spark.genes.dictionary import GeneDictionary
+from ppi_spark.genes.index import GeneIndex
+from ppi_spark.genes.keys import Keys, name_keys, paired, unordered
+from ppi_spark.genes.organisms import main_taxa
 from ppi_spark.storage import Location
-from ppi_spark.tagging.genes.dictionary import GeneDictionary
-from ppi_spark.tagging.genes.index import GeneIndex
-from ppi_spark.tagging.genes.keys import Keys, name_keys, paired, unordered
-from ppi_spark.tagging.genes.organisms import main_taxa
 
 # Each join indexes every gene afresh, so rows are mapped many at a time.
 _MAPPED_BYTES = 4 << 20

@@ -13,7 +13,7 @@ from ppi_spark.formats.documents import DOCUMENTS, Tally
 from ppi_spark.formats.interactions import INTERACTIONS, NETWORK, PARTNER, for_both
 from ppi_spark.formats.ranking import best_first
 from ppi_spark.formats.works import LINK_COLUMNS, Works, links_of
-from ppi_spark.tagging.genes.keys import Keys, name_keys, paired, unordered
+from ppi_spark.genes.keys import Keys, name_keys, paired, unordered
 
 MOST_PMIDS = 100
 

@@ -15,12 +15,12 @@ from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import Tally, document_text
 from ppi_spark.formats.interactions import with_article_columns
+from ppi_spark.genes.dictionary import SYNONYM
+from ppi_spark.genes.index import GeneIndex
+from ppi_spark.genes.keys import name_keys, paired
+from ppi_spark.genes.organisms import main_taxa
+from ppi_spark.genes.screen import Screen
 from ppi_spark.pairs.extractor import Extractor
-from ppi_spark.tagging.genes.dictionary import SYNONYM
-from ppi_spark.tagging.genes.index import GeneIndex
-from ppi_spark.tagging.genes.keys import name_keys, paired
-from ppi_spark.tagging.genes.organisms import main_taxa
-from ppi_spark.tagging.genes.screen import Screen
 from ppi_spark.tagging.tagger import Tagged, Tagger
 
 COVERAGE = pa.schema(

@@ -59,7 +59,7 @@ def test_a_missing_or_old_java_is_one_line(cli, monkeypatch, tmp_path, banner, m
         (tmp_path / "bin" / "java").write_text(f"#!/bin/sh\necho '{banner}' >&2\n")
         (tmp_path / "bin" / "java").chmod(0o755)
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
-    monkeypatch.setattr("ppi_spark.steps.runners.java.INSTALLED_JAVA", tmp_path)
+    monkeypatch.setattr("ppi_spark.spark.java.INSTALLED_JAVA", tmp_path)
     monkeypatch.setattr("pyspark.sql.SparkSession.getActiveSession", lambda: None)
     [line] = cli("ingest", SAMPLE, "--store", tmp_path / "store", code=4).err.splitlines()
     assert message in line

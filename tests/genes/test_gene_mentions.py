@@ -13,11 +13,11 @@ from made_up_genes import HUMAN, gene_files, gene_info, hgnc, saved
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import as_documents
-from ppi_spark.tagging.genes.index import GeneIndex
-from ppi_spark.tagging.genes.keys import name_keys
-from ppi_spark.tagging.genes.organisms import parse_taxon
-from ppi_spark.tagging.genes.screen import Screen
-from ppi_spark.tagging.genes.species import named_taxa
+from ppi_spark.genes.index import GeneIndex
+from ppi_spark.genes.keys import name_keys
+from ppi_spark.genes.organisms import parse_taxon
+from ppi_spark.genes.screen import Screen
+from ppi_spark.genes.species import named_taxa
 from ppi_spark.tagging.labels import Spans
 from ppi_spark.text.normalise import normalise
 from ppi_spark.text.tokens import tokenise

@@ -4,7 +4,7 @@ import json
 
 from made_up_genes import gene_info, saved
 
-from ppi_spark.tagging.genes.index import GeneIndex
+from ppi_spark.genes.index import GeneIndex
 
 
 def corpus(folder, name, numbers):

@@ -18,15 +18,15 @@ from ppi_spark.formats.databases.curated import physical_pmids
 from ppi_spark.formats.interactions import NETWORK
 from ppi_spark.formats.output.graphml import graphml_bytes
 from ppi_spark.formats.output.mitab import mitab_bytes
+from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pairs.network import MOST_PMIDS, edges_of, evidence_of, node_keys, ranked
-from ppi_spark.steps import network as step
-from ppi_spark.steps.filters import Filters
-from ppi_spark.steps.questions import Account
-from ppi_spark.steps.runners.runner import LocalRunner
+from ppi_spark.pipeline import network as step
+from ppi_spark.pipeline.filters import Filters
+from ppi_spark.pipeline.questions import Account
+from ppi_spark.spark.runner import LocalRunner
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import STORED_INTERACTIONS
-from ppi_spark.tagging.genes.index import GeneIndex
 
 IDS = {symbol: id_ for id_, symbol, *_ in HUMAN}
 

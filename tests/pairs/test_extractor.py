@@ -16,13 +16,13 @@ from made_up_pairs import corpus_of, sentence
 from ppi_spark.formats.corpora.pair_corpus import Entity, Pair, Sentence
 from ppi_spark.formats.documents import as_documents, document_text
 from ppi_spark.formats.interactions import CORPUS_INTERACTIONS, INTERACTIONS
+from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs import candidates
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.features.grams import View
 from ppi_spark.pairs.reading.outline import Outline
 from ppi_spark.pairs.reading.reading import Reading
 from ppi_spark.pairs.reading.scopes import negation_scope
-from ppi_spark.tagging.genes.index import GeneIndex
 
 NAMES = ("RAD51", "BRCA2", "p53", "Smad2/3", "NF-κB")
 WORDS = [*NAMES, "binds", "not", "but", "and", "with", "was", "detected", "may", "called", *"(),./-;"]

@@ -7,15 +7,15 @@ import pytest
 from made_up_pairs import corpus_of, sentence
 
 from ppi_spark.pairs.candidates import corpus_candidates
-from ppi_spark.pairs.comparison.frames import FEATURES, FRAME_TAGS, frames_of
-from ppi_spark.pairs.comparison.lead_matrix import (
+from ppi_spark.pairs.reading.outline import Outline
+from ppi_spark.papers.frames import FEATURES, FRAME_TAGS, frames_of
+from ppi_spark.papers.lead_matrix import (
     LeadMatrix,
     Leads,
     TagChain,
     chain_probabilities,
     clusters_of,
 )
-from ppi_spark.pairs.reading.outline import Outline
 from ppi_spark.tagging.labels import POS_TAGS
 from ppi_spark.tagging.tagger import Tagger
 

@@ -14,8 +14,8 @@ from made_up import Mirror, article_set, deletion, exported, record
 
 from ppi_spark.errors import ConflictError
 from ppi_spark.formats.documents import Tally
-from ppi_spark.steps import ingest as step
-from ppi_spark.steps.runners.runner import LocalRunner
+from ppi_spark.pipeline import ingest as step
+from ppi_spark.spark.runner import LocalRunner
 from ppi_spark.storage import Location
 from ppi_spark.store import segments, visibility
 from ppi_spark.store.manifest import Segment, SourceFile
@@ -157,7 +157,7 @@ def test_the_same_command_again_changes_nothing_and_starts_no_jvm(mirror, ingest
     ingest(mirror)
     before = {path: path.stat().st_mtime_ns for path in store.rglob("*")}
     os.utime(file, (0, 0))
-    monkeypatch.setattr("ppi_spark.steps.runners.spark.SparkRunner.context", None)
+    monkeypatch.setattr("ppi_spark.spark.tasks.SparkRunner.context", None)
     cli("ingest", mirror, "--store", store)
     assert {path: path.stat().st_mtime_ns for path in store.rglob("*")} == before
 

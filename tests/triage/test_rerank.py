@@ -12,13 +12,13 @@ import pytest
 import triage_corpus
 
 import ppi_spark
+from ppi_spark.encoder.reader import Encoder
 from ppi_spark.errors import InputError
 from ppi_spark.storage import Location
 from ppi_spark.triage.correction import Correction
 from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.rerank.mixing import honest_fast_scores
 from ppi_spark.triage.rerank.model import Reranker
-from ppi_spark.triage.rerank.reader import Encoder
 from ppi_spark.triage.training.cascade import fit
 
 BINDING = {

@@ -5,19 +5,19 @@ import pytest
 import triage_corpus
 
 from ppi_spark.cli.app import main
+from ppi_spark.encoder.reader import Encoder, encoder_texts
 from ppi_spark.errors import InputError
 from ppi_spark.evaluation.metrics import roc_auc
 from ppi_spark.storage import Location
 from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.rerank.model import Reranker
-from ppi_spark.triage.rerank.reader import Encoder, encoder_texts
 from ppi_spark.triage.training.cascade import fit
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 pytest.importorskip("onnx")
 
-from ppi_spark.triage.rerank import adaptation, export, network  # noqa: E402
+from ppi_spark.encoder import adaptation, export, network  # noqa: E402
 
 FRESH, FRESH_LABELS = triage_corpus.labelled(60, seed=9, first_pmid=1000)
 

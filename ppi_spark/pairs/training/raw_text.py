@@ -9,7 +9,7 @@ import pyarrow as pa
 from ppi_spark.evaluation.metrics import Confusion
 from ppi_spark.formats.corpora.pair_corpus import Document, Entity, Pair, PairCorpus, Sentence, Span
 from ppi_spark.formats.documents import as_documents
-from ppi_spark.tagging.genes.index import GeneIndex
+from ppi_spark.genes.index import GeneIndex
 from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.text.tokens import tokenise_documents
 

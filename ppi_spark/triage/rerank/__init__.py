@@ -1,5 +1,1 @@
-"""The second reader, a transformer.
-
-`model` scores with it through `reader`, and `mixing` fits it to a fast model. Only `training` needs
-PyTorch, with its parts `network`, `adaptation` and `export`.
-"""
+"""The second reader of articles: `model` scores with the encoder, and `mixing` fits it to a fast model."""

@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Floats, Ids, Singles
+from ppi_spark.encoder.reader import Encoder
 from ppi_spark.evaluation.metrics import auc_ipr, measure
 from ppi_spark.evaluation.thresholds import expected_mcc_threshold
 from ppi_spark.formats.documents import has_abstract
@@ -15,7 +16,6 @@ from ppi_spark.logistic import fit_sigmoid, log_odds
 from ppi_spark.model_folder import ModelFolder
 from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.rerank.model import FORMAT_VERSION, KIND, Mix, Reranker, identity, is_read
-from ppi_spark.triage.rerank.reader import Encoder
 from ppi_spark.triage.training.cascade import check_classes
 
 LOST_SHARE = 0.04

@@ -9,14 +9,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags, Floats, Singles, distinct
+from ppi_spark.encoder.reader import Encoder
+from ppi_spark.encoder.settings import SHIPPED
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally, has_abstract
 from ppi_spark.logistic import log_odds, probability
 from ppi_spark.model_folder import ModelFolder, fingerprint_of
 from ppi_spark.storage import Location
 from ppi_spark.triage.model import TriageModel
-from ppi_spark.triage.rerank.reader import Encoder
-from ppi_spark.triage.rerank.settings import SHIPPED
 
 KIND = "rerank"
 FORMAT_VERSION = 1

@@ -1,0 +1,157 @@
+"""One report for every evaluation: printed tables, JSON, and a self-contained page."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import orjson
+import rich.box
+import rich.console
+import rich.table
+from numpy.typing import NDArray
+
+from ppi_spark.arrays import Flags, Floats
+from ppi_spark.evaluation.metrics import calibration, measure, ranking
+from ppi_spark.pages import render
+from ppi_spark.storage import Location
+
+Cell = str | int | float | None
+Line = list[tuple[float, float]]
+"""Points of a plot, in the unit square."""
+
+METRIC_TITLES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "mcc": "MCC",
+    "roc_auc": "ROC AUC",
+    "average_precision": "Avg. precision",
+    "auc_ipr": "AUC iP/R",
+}
+# More lines than this cannot be told apart, so the page starts with the best ones shown.
+LINES_SHOWN = 6
+RECALL_STEPS = 200
+PIPED_WIDTH = 200
+
+
+@dataclass(frozen=True)
+class System:
+    """What one system said of labelled rows. The threshold is one number, or one for each row."""
+
+    name: str
+    labels: NDArray[Any]
+    scores: NDArray[np.floating]
+    threshold: float | Floats = 0.5
+
+    @property
+    def decisions(self) -> Flags:
+        return self.scores >= np.asarray(self.threshold)
+
+    @cached_property
+    def figures(self) -> dict[str, float]:
+        counts = {"rows": len(self.labels), "positives": int(np.count_nonzero(self.labels))}
+        return counts | measure(self.labels, self.scores, self.threshold)
+
+    @cached_property
+    def precision_by_recall(self) -> Line:
+        """At even steps of recall, so that a page's size does not grow with the rows."""
+        steps, recall = ranking(self.labels, self.scores), np.linspace(0, 1, RECALL_STEPS + 1)
+        if not steps.positives:
+            return []
+        first_to_reach = np.searchsorted(steps.tp, np.maximum(recall * steps.positives, 1))
+        return list(zip(recall, steps.precision[first_to_reach], strict=True))
+
+    @cached_property
+    def calibration(self) -> Line:
+        """Observed against claimed probability. Margins and bare decisions have none."""
+        if np.isin(self.scores, (0, 1)).all() or self.scores.min() < 0 or self.scores.max() > 1:
+            return []
+        return list(zip(*calibration(self.labels, self.scores), strict=True))
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    @property
+    def is_numeric(self) -> list[bool]:
+        """For each column, whether it holds no text and so lines up on the right."""
+        places = range(len(self.columns))
+        return [not any(isinstance(row[place], str) for row in self.rows) for place in places]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    systems: Sequence[System] = ()
+    tables: Sequence[Table] = ()
+    notes: Sequence[str] = ()
+
+    def show(self) -> None:
+        """Print the tables and notes to standard output."""
+        console = rich.console.Console(markup=False, emoji=False, highlight=False)
+        if not console.is_terminal:
+            console.width = PIPED_WIDTH
+        console.print(self.title, style="bold")
+        for table in self._all_tables():
+            console.print(f"\n{table.title}", style="bold")
+            console.print(_printable(table))
+            if table.note:
+                console.print(table.note, style="dim")
+        for note in self.notes:
+            console.print(f"\n{note}")
+
+    def write(self, folder: Location) -> None:
+        """Write report.json and report.html into a folder."""
+        (folder / "report.json").write_bytes(self.json().encode())
+        (folder / "report.html").write_bytes(self.html().encode())
+
+    def json(self) -> str:
+        """The figures unrounded, with null for those that are undefined."""
+        content = {
+            "title": self.title,
+            "systems": [{"name": system.name, **system.figures} for system in self.systems],
+            "tables": list(self.tables),
+            "notes": list(self.notes),
+        }
+        options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+        return orjson.dumps(content, option=options).decode()
+
+    def html(self) -> str:
+        ranked = sorted(self.systems, key=lambda system: -system.figures["average_precision"])
+        content = {"title": self.title, "notes": self.notes, "tables": self._all_tables(), "systems": ranked}
+        return render("evaluation.html", **content, lines_shown=LINES_SHOWN, cell=_cell_text)
+
+    def _all_tables(self) -> list[Table]:
+        if not self.systems:
+            return list(self.tables)
+        titles = {"rows": "Rows", "positives": "Positives"} | METRIC_TITLES
+        rows: list[list[Cell]] = [
+            [system.name, *(system.figures[key] for key in titles)] for system in self.systems
+        ]
+        return [Table("Results", ["System", *titles.values()], rows), *self.tables]
+
+
+def _printable(table: Table) -> rich.table.Table:
+    printed = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+    for column, is_numeric in zip(table.columns, table.is_numeric, strict=True):
+        printed.add_column(column, justify="right" if is_numeric else "left", overflow="fold")
+    for row in table.rows:
+        printed.add_row(*map(_cell_text, row))
+    return printed
+
+
+def _cell_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    if cell is None or math.isnan(cell):
+        return "-"
+    if isinstance(cell, int | np.integer):
+        return f"{cell:,}"
+    return f"{cell:.1e}" if 0 < abs(cell) < 0.001 else f"{cell:,.3f}"

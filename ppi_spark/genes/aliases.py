@@ -1,0 +1,75 @@
+"""Groups the mentions of a text that it says are one thing, which needs no gene file."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ppi_spark.arrays import Flags, Integers, among
+from ppi_spark.genes.abbreviations import Definitions
+from ppi_spark.genes.keys import name_keys, paired
+from ppi_spark.genes.spans import Names
+from ppi_spark.text.tokens import Tokens
+
+_NAMING = "called known termed named aka formerly designated referred alias dubbed"
+_AROUND_NAMING = "( [ , also as to previously now otherwise originally which is protein ' \""
+
+
+class Groups(NamedTuple):
+    """Mentions of one thing in one text. A group's number is that of the mention that names it."""
+
+    of_mention: Integers
+    spellings: Integers
+    """One mention for each distinct name in each text."""
+    long_forms: pa.Array
+    """What the text defines short names as, tagged or not."""
+    long_form_group: Integers
+    long_form_tagged: Flags
+
+
+def group_names(tokens: Tokens, names: Names, definitions: Definitions) -> Groups:
+    text = tokens.text_of[names.first]
+    keys = paired(text, name_keys(names.text))
+    distinct, spellings, spelling_of = np.unique(keys, return_index=True, return_inverse=True)
+
+    short_keys = name_keys(tokens.span_text(definitions.short_first, definitions.short_stop))
+    short = _places(distinct, paired(tokens.text_of[definitions.long_first], short_keys))
+    long_first, long_stop = definitions.long_first[short >= 0], definitions.long_stop[short >= 0]
+    short = short[short >= 0]
+    # In "inhibitor of NF-kB (IkB)" the mention before the bracket is only a part of the long form.
+    long = _places(names.stop, long_stop)
+    is_long = (long >= 0) & (names.first[long] <= long_first)
+
+    leader: Integers = np.arange(len(distinct))
+    renamed = _renamed(tokens, names)
+    leader[spelling_of[renamed + 1]] = spelling_of[renamed]
+    leader[spelling_of[long[is_long]]] = short[is_long]
+    leader = _roots(leader)
+    long_forms = tokens.span_text(long_first, long_stop)
+    return Groups(spellings[leader][spelling_of], spellings, long_forms, spellings[leader][short], long >= 0)
+
+
+def _renamed(tokens: Tokens, names: Names) -> Integers:
+    """The mentions that the next one is another name for: `A (also called B)`."""
+    naming = np.flatnonzero(tokens.words.among(_NAMING)[tokens.word])
+    after = np.searchsorted(names.first, naming)
+    between = (after > 0) & (after < len(names.first))
+    before = after[between] - 1
+    before = before[names.stop[before] <= naming[between]]
+    fits = tokens.words.among(f"{_NAMING} {_AROUND_NAMING}")[tokens.word]
+    misfits = np.append(np.flatnonzero(~fits), len(tokens))
+    clear = misfits[np.searchsorted(misfits, names.stop[before])] >= names.first[before + 1]
+    sentence = tokens.sentence_of[names.first]
+    return before[clear & (sentence[before] == sentence[before + 1])]
+
+
+def _roots(leader: Integers) -> Integers:
+    """Where each chain of leaders ends. Two names that each define the other end at the first."""
+    leader = np.where(leader[leader] == np.arange(len(leader)), np.minimum(leader, leader[leader]), leader)
+    leader = leader[leader]
+    return leader[leader]
+
+
+def _places(ordered: Integers, sought: Integers) -> Integers:
+    """Where each value is in a sorted array, or -1."""
+    return np.where(among(sought, ordered), np.searchsorted(ordered, sought), -1)

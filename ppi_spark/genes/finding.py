@@ -1,0 +1,105 @@
+"""Adds to the tagger's gene spans the names that it missed and that are safe to add."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ppi_spark.arrays import Flags, Integers, among
+from ppi_spark.genes.abbreviations import MAX_NAME_CHARACTERS, Definitions
+from ppi_spark.genes.dictionary import SYNONYM, GeneDictionary
+from ppi_spark.genes.keys import paired
+from ppi_spark.genes.spans import Names, listed_names, span_limits
+from ppi_spark.genes.usage import CLASS_NAME
+from ppi_spark.tagging.labels import Spans
+from ppi_spark.text.tokens import Numbers, Tokens
+
+# Three letters and then a digit make few words but genes' symbols.
+_SYMBOL_LIKE = r"^[A-Za-z]{3,}-?\d\w*$"
+_MOST_EXTRA_TOKENS = 3
+_NOT_PART_OF_NAME = "protein gene antigen subunit isoform a as is in on or to by at an it be of no do"
+_NAME_LIKE = r"^.+[A-Z\d]|^[A-Z][a-z]{2}$"
+
+
+def find_names(tokens: Tokens, tagged: Spans, definitions: Definitions, dictionary: GeneDictionary) -> Names:
+    first, stop = tagged.first, tagged.stop
+    if len(dictionary.keys):
+        stop = _lengthened(tokens, tagged, dictionary)
+        first = _with_prefixes(tokens, first, stop, dictionary)
+    defined = _defined_genes(tokens, tagged, definitions, dictionary)
+    first, stop = _with(first, stop, definitions.short_first[defined], definitions.short_stop[defined])
+    words = np.flatnonzero(_safe_words(tokens, dictionary)[tokens.word] | _repeats(tokens, first, stop))
+    first, stop = _with(first, stop, words, words + 1)
+    named = ~np.asarray(pc.match_substring_regex(tokens.span_text(first, stop), CLASS_NAME))
+    named &= tokens.end[stop - 1] - tokens.start[first] <= MAX_NAME_CHARACTERS
+    first, stop = first[named], stop[named]
+    whole = stop - first > 1
+    whole[whole] = dictionary.has(tokens.span_text(first[whole], stop[whole]))
+    return listed_names(tokens, first, stop, whole)
+
+
+def _lengthened(tokens: Tokens, tagged: Spans, dictionary: GeneDictionary) -> Numbers:
+    """Where each span ends once it takes in the rest of a listed name: `Fas` in `Fas ligand`."""
+    limits = span_limits(tokens, tagged.first)
+    is_word = np.asarray(pc.match_substring_regex(tokens.words.lower, r"^\w"))
+    can_end = is_word & ~tokens.words.among(_NOT_PART_OF_NAME)
+    stops = tagged.stop.copy()
+    breaks = np.append(np.flatnonzero(tokens.words.among(", ; : ( ) / .")[tokens.word]), len(tokens))
+    limits = np.minimum(limits, breaks[np.searchsorted(breaks, tagged.stop)])
+    for extra in range(1, _MOST_EXTRA_TOKENS + 1):
+        spans = np.flatnonzero(tagged.stop + extra <= limits)
+        spans = spans[can_end[tokens.word[tagged.stop[spans] + extra - 1]]]
+        spans = spans[dictionary.has(tokens.span_text(tagged.first[spans], tagged.stop[spans] + extra))]
+        stops[spans] = tagged.stop[spans] + extra
+    return stops
+
+
+def _with_prefixes(tokens: Tokens, first: Numbers, stop: Numbers, dictionary: GeneDictionary) -> Numbers:
+    """Where each span starts once it takes in the start of a listed name: `WASP` in `N-WASP`."""
+    spans = np.flatnonzero(tokens.glued[first] & (first - 2 >= np.append(0, stop[:-1])))
+    spans = spans[tokens.words.among("-")[tokens.word[first[spans] - 1]] & tokens.glued[first[spans] - 1]]
+    first = first.copy()
+    first[spans[dictionary.has(tokens.span_text(first[spans] - 2, stop[spans]))]] -= 2
+    return first
+
+
+def _defined_genes(
+    tokens: Tokens, tagged: Spans, definitions: Definitions, dictionary: GeneDictionary
+) -> Flags:
+    """Whether each long form was tagged, or names the same gene as its short form."""
+    long = dictionary.find(tokens.span_text(definitions.long_first, definitions.long_stop))
+    short = dictionary.find(tokens.span_text(definitions.short_first, definitions.short_stop))
+    agree = among(paired(long.sought, long.gene), np.sort(paired(short.sought, short.gene)))
+    tagged_spans = np.sort(paired(tagged.first, tagged.stop))
+    defined = among(paired(definitions.long_first, definitions.long_stop), tagged_spans)
+    defined[long.sought[agree & dictionary.coding[long.gene]]] = True
+    return defined
+
+
+def _safe_words(tokens: Tokens, dictionary: GeneDictionary) -> Flags:
+    words = tokens.words.cased
+    shaped = np.flatnonzero(pc.match_substring_regex(words, _SYMBOL_LIKE))
+    hits = dictionary.find(words.take(shaped))
+    safe = np.zeros(len(words), np.bool_)
+    safe[shaped[hits.sought[(hits.kind < SYNONYM) & dictionary.coding[hits.gene]]]] = True
+    return safe
+
+
+def _repeats(tokens: Tokens, first: Numbers, stop: Numbers) -> Flags:
+    """Whether each token is a word that stands as a whole name elsewhere in its text."""
+    single = first[stop - first == 1]
+    single = single[pc.match_substring_regex(tokens.words.cased.take(tokens.word[single]), _NAME_LIKE)]
+    in_batch = np.zeros(len(tokens.words), np.bool_)
+    in_batch[tokens.word[single]] = True
+    repeats = in_batch[tokens.word]
+    names = paired(tokens.text_of[single], tokens.word[single])
+    repeats[repeats] = among(paired(tokens.text_of[repeats], tokens.word[repeats]), np.sort(names))
+    return repeats
+
+
+def _with(
+    first: Numbers, stop: Numbers, more_first: Integers, more_stop: Integers
+) -> tuple[Numbers, Numbers]:
+    """The spans, and those of some more that overlap nothing, in order."""
+    free = np.append(first, np.iinfo(np.int32).max)[np.searchsorted(stop, more_first, "right")] >= more_stop
+    free[1:] &= more_first[1:] >= np.maximum.accumulate(more_stop)[:-1]
+    places = np.searchsorted(first, more_first[free])
+    return np.insert(first, places, more_first[free]), np.insert(stop, places, more_stop[free])

@@ -1,0 +1,220 @@
+"""Which organisms a text is about, and so whose genes its names may stand for."""
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ppi_spark.arrays import Flags, Floats, Indices, Integers, offsets_of
+from ppi_spark.formats.documents import document_text
+from ppi_spark.genes.keys import paired
+from ppi_spark.genes.organisms import GROUPS, ORGANISMS, PHRASES
+from ppi_spark.genes.spans import Names
+from ppi_spark.text.lexicon import hash_words
+from ppi_spark.text.tokens import Numbers, Tokens, tokenise
+
+NONE = -1
+UNLISTED = len(ORGANISMS)
+"""The number of a default taxon that ORGANISMS lacks. No word names it."""
+NUMBERS = {organism.name: number for number, organism in enumerate(ORGANISMS)} | {"": NONE}
+PREFIXES = {prefix: number for number, one in enumerate(ORGANISMS) for prefix in one.prefixes.split()}
+
+_PLANT_PREFIXES = [prefix for prefix, number in PREFIXES.items() if ORGANISMS[number].kind == "plant"]
+_PLANT_GENE = rf"^(?:{'|'.join(_PLANT_PREFIXES)})[A-Z]{{2,}}\d"
+_KINDS = np.array([*(organism.kind for organism in ORGANISMS), ""])
+_YEAST, _VIRUS, _ANY_PLANT = NUMBERS["yeast"], NUMBERS["viruses"], NUMBERS["plants"]
+# Many of these are also names of their hosts' genes.
+_VIRAL_PROTEIN = (
+    r"(?i)^(tat|rev|nef|gag|pol|env|tax|rex|core|np|ha|na|pa|pb[12]|[elm]\d[ab]?"
+    r"|(nsp?|vp|lmp|ie|ul|orf)-?\d+[a-c]?)\b"
+)
+_NOT_AN_ORGANISM = r"^Plant (Extracts|Oils|Lectins|Preparations)|^Plants$"
+# Papers on any species grow proteins in these, or infect cells with them.
+_HOSTS = (_KINDS == "virus") | np.isin(np.arange(UNLISTED + 1), [_YEAST, NUMBERS["e-coli"]])
+_DEFAULT_VOTE = 0.5
+_NAMED_DEFAULT_VOTE = 1.0
+_TITLE_VOTES = 2
+_SENTENCE_VOTES = 4
+
+
+class Settings(NamedTuple):
+    """What is known of the species of each mention."""
+
+    text: Numbers
+    named: Numbers
+    """The organism that the mention's own words give, or NONE."""
+    place: Indices
+    """Its row of `shares`, which holds where it names no organism."""
+    shares: Floats
+
+    def share(self, mention: Integers, organism: Integers) -> Floats:
+        """How well each organism fits a mention, from 0 to 1."""
+        named = self.named[mention]
+        return np.where(named == NONE, self.shares[self.place[mention], organism], named == organism)
+
+
+@dataclass(frozen=True)
+class Species:
+    """The organisms of a batch of texts, by their numbers in ORGANISMS."""
+
+    tokens: Tokens
+    of_token: Numbers
+    votes: Floats
+    """For each text and organism, how often it is named."""
+
+    @classmethod
+    def of(cls, tokens: Tokens, mesh: pa.ChunkedArray | None = None) -> "Species":
+        """`mesh` has a list of headings for each text. They count only where the text names no organism."""
+        of_token = _organisms_of_tokens(tokens)
+        named = np.flatnonzero(of_token != NONE)
+        text = tokens.text_of[named]
+        in_title = tokens.sentence_of[named] == tokens.text_offsets[text]
+        votes = np.zeros((len(tokens.texts), UNLISTED + 1))
+        np.add.at(votes, (text, of_token[named]), np.where(in_title, _TITLE_VOTES, 1))
+        # Beside the name of another fungus, "yeast" means that one.
+        fungi = votes[:, _KINDS == "fungus"].sum(axis=1) > votes[:, _YEAST]
+        precise = np.isin(tokens.lower[named], hash_words(["cerevisiae", "saccharomyces"]))
+        fungi[text[precise]] = False
+        votes[fungi, _YEAST] = 0
+        if mesh is not None:
+            votes += _indexed(mesh) & ~votes[:, ~_HOSTS].any(axis=1, keepdims=True)
+        return cls(tokens, of_token, votes)
+
+    def settings(
+        self,
+        names: Names,
+        group: Integers,
+        prefixed: Numbers,
+        default: int,
+        loaded: Flags,
+    ) -> Settings:
+        """Mentions of one thing share a `group`. `prefixed` is the organism that a prefix gives each."""
+        text = self.tokens.text_of[names.first]
+        nearby = self._in_sentences()[self.tokens.sentence_of[names.first]]
+        _, firsts, place = np.unique(paired(text, nearby), return_index=True, return_inverse=True)
+        shares = self._shares(text[firsts], nearby[firsts], default, loaded)
+
+        beside = self._beside(names)
+        # "Human CRY1" once in a paper on plants does not make every CRY1 in it human.
+        elsewhere = _agreed(group, beside, len(group))[group]
+        elsewhere[loaded[elsewhere] & (shares[place, elsewhere] == 0)] = NONE
+        # Nor is mGluA2 there a mouse's: it is a mutant.
+        on_plants = self.votes[:, _KINDS == "plant"].sum(axis=1)[text] > 0
+        doubtful = on_plants & (prefixed != NONE) & (_KINDS[prefixed] != "plant")
+        doubtful &= shares[place, prefixed] == 0
+        cases = [beside != NONE, elsewhere != NONE, doubtful]
+        named = np.select(cases, [beside, elsewhere, _ANY_PLANT], prefixed)
+        return Settings(text, named, place, shares)
+
+    def _in_sentences(self) -> Numbers:
+        """For each sentence, the one mammal that it names, or NONE. Papers often use both mice and cells."""
+        tokens, named = self.tokens, np.flatnonzero(self.of_token != NONE)
+        named = named[_KINDS[self.of_token[named]] == "mammal"]
+        return _agreed(tokens.sentence_of[named], self.of_token[named], len(tokens.sentence_offsets))
+
+    def _shares(self, text: Numbers, nearby: Numbers, default: int, loaded: Flags) -> Floats:
+        """For some places in texts, each organism's votes over the winner's, or 0 if it is ruled out.
+
+        An organism with no gene file could own any name, so it rules out those that it outvotes.
+        A plant rules out every other kind that is not named twice as often.
+        """
+        votes = np.where(_KINDS == "virus", 0, self.votes[text])
+        is_plant = _KINDS == "plant"
+        votes[~is_plant & (votes < 2 * votes[:, is_plant].sum(axis=1, keepdims=True))] = 0
+        # Words such as "seedling" fit every plant.
+        telling = ~_HOSTS & ((np.arange(len(_HOSTS)) != _ANY_PLANT) | ~is_plant[default])
+        silent = ~self.votes[text][:, telling].any(axis=1)
+        votes[:, _ANY_PLANT] = 0
+        votes[:, default] += np.where(votes[:, default] > 0, _NAMED_DEFAULT_VOTE, _DEFAULT_VOTE * silent)
+        rows = np.flatnonzero((nearby != NONE) & (votes[np.arange(len(text)), nearby] > 0))
+        votes[rows, nearby[rows]] += _SENTENCE_VOTES
+        unloaded = np.where(loaded, 0, votes)
+        unloaded[:, NUMBERS["e-coli"]] /= 2
+        winner = votes.max(axis=1, keepdims=True).clip(min=_DEFAULT_VOTE)
+        return np.where(votes >= unloaded.max(axis=1, keepdims=True), votes / winner, 0)
+
+    def _beside(self, names: Names) -> Numbers:
+        """The organism that is named at the start of each mention, or just before it in its sentence."""
+        tokens, first = self.tokens, names.first
+        previous = np.maximum(first - 1, tokens.sentence_offsets[tokens.sentence_of[first]])
+        named = np.where(self.of_token[first] != NONE, self.of_token[first], self.of_token[previous])
+        unsure = np.flatnonzero((named == NONE) & (self.votes[tokens.text_of[first], _VIRUS] > 0))
+        named[unsure[pc.match_substring_regex(names.text.take(unsure), _VIRAL_PROTEIN)]] = _VIRUS
+        return named
+
+
+def _agreed(group: Integers, named: Numbers, groups: int) -> Numbers:
+    """For each of some groups, the one organism that its members name, or NONE."""
+    told = named != NONE
+    agreed = np.full(groups, NONE, np.int32)
+    agreed[group[told]] = named[told]
+    agreed[group[told & (named != agreed[group])]] = NONE
+    return agreed
+
+
+def organism_number(taxon: int) -> int:
+    return next((number for number, organism in enumerate(ORGANISMS) if taxon in organism.taxa), UNLISTED)
+
+
+def named_taxa(documents: pa.Table) -> pa.Array:
+    """For each article, the taxa that its text or MeSH terms name, and their GROUPS. Empty means unknown."""
+    named = Species.of(tokenise(document_text(documents), split_sentences=False)).votes > 0
+    if "mesh" in documents.column_names:
+        named |= _indexed(documents["mesh"])
+    for group, kinds in GROUPS.items():
+        named[:, NUMBERS[group]] = named[:, np.isin(_KINDS, kinds)].any(axis=1)
+    taxa = np.array([organism.taxa[0] for organism in ORGANISMS], np.int32)
+    offsets = offsets_of(named.sum(axis=1)).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, taxa[np.nonzero(named)[1]])
+
+
+def _indexed(mesh: pa.ChunkedArray) -> Flags:
+    """For each list of headings and each organism, whether one names it: `Mice, Knockout`, `Oryza`."""
+    headings = pc.list_flatten(mesh).combine_chunks().dictionary_encode()
+    main = pc.replace_substring_regex(headings.dictionary, r"[,/].*| \(.*", "")
+    tokens = tokenise(
+        pc.if_else(pc.match_substring_regex(main, _NOT_AN_ORGANISM), "", main), split_sentences=False
+    )
+    of_heading = np.full(len(main), NONE, np.int32)
+    np.maximum.at(of_heading, tokens.text_of, _organisms_of_tokens(tokens))
+    organism = np.append(of_heading, NONE)[headings.indices.fill_null(NONE)]
+    indexed = np.zeros((len(mesh), UNLISTED + 1), np.bool_)
+    indexed[pc.list_parent_indices(mesh).to_numpy()[organism != NONE], organism[organism != NONE]] = True
+    return indexed
+
+
+def _organisms_of_tokens(tokens: Tokens) -> Numbers:
+    words, owners, phrases = _cues()
+    found = pc.index_in(tokens.words.lower_hash, words).fill_null(NONE).to_numpy()
+    of_word = owners[found]
+    # A name such as AtCOP1 shows that the plain names around it are a plant's too.
+    prefixed = np.flatnonzero(pc.match_substring_regex(tokens.words.cased, _PLANT_GENE))
+    prefixes = pc.utf8_slice_codeunits(tokens.words.cased.take(prefixed), 0, 2).to_pylist()
+    of_word[prefixed] = [PREFIXES[prefix] for prefix in prefixes]
+    of_token = of_word[tokens.word]
+    named = np.flatnonzero(of_token != NONE)
+    # The other word of a phrase comes before or after, and a hyphen may lie between.
+    hyphen, last = hash_words(["-"])[0], len(tokens) - 1
+    after = np.minimum(named + 1, last)
+    after = np.minimum(after + (tokens.lower[after] == hyphen), last)
+    for left, right in ((np.maximum(named - 1, 0), named), (named, after)):
+        pairs = tokens.lower[left] * np.uint64(3) + tokens.lower[right]
+        together = tokens.sentence_of[left] == tokens.sentence_of[right]
+        for organism, keys in phrases:
+            of_token[named[np.isin(pairs, keys) & together]] = organism
+    return of_token
+
+
+@functools.cache
+def _cues() -> tuple[pa.Array, Numbers, list[tuple[int, NDArray[np.uint64]]]]:
+    """The hashes of the organisms' words, the organism of each followed by NONE, and the phrases."""
+    owners = {word: number for number, organism in enumerate(ORGANISMS) for word in organism.words.split()}
+    phrases = []
+    for name, listed in PHRASES.items():
+        hashes = hash_words(listed.replace(",", " ").split())
+        phrases.append((NUMBERS[name], hashes[::2] * np.uint64(3) + hashes[1::2]))
+    return pa.array(hash_words(owners)), np.array([*owners.values(), NONE], np.int32), phrases

@@ -1,0 +1,62 @@
+"""Looks a name up as it is written, and failing that without what authors add to it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ppi_spark.arrays import Flags
+from ppi_spark.genes.dictionary import GeneDictionary, Hits
+from ppi_spark.genes.species import NONE, PREFIXES
+
+_PREFIX = rf"^(?P<prefix>{'|'.join(PREFIXES)})-?(?P<initial>[A-Z])"
+_PREFIX_OWNERS = np.array([*PREFIXES.values(), NONE], np.int32)
+_LEADING = r"human|mouse|murine|rat|yeast|mammalian|recombinant|phospho|anti|gst|gfp|flag|hsa|mmu|p|c|pro"
+_TRAILING = r"genes?|proteins?|gene product|mrna|cdna|promoter|antigen|oncogene|chain|[35]p"
+_SPECIFIER = r"alpha|beta|gamma|delta|ß|\p{Greek}"
+_SYMBOL = r"[A-Za-z]+-?[A-Z\d][\w-]*"
+
+# Patterns and what replaces them. Each works on the result of those before it, until one finds a gene.
+_REWRITES = (
+    (rf"(?i)^(?:(?:{_LEADING})[ -])+|[ -](?:{_TRAILING})$| ?\(?[-+]/[-+]\)?$| ?\([^()]{{2,}}\)", ""),
+    (r"\b(?:type )?IV\b", "4"),
+    (r"\b(?:type )?III\b", "3"),
+    (r"\b(?:type )?II\b", "2"),
+    (r"\b(?:type )?I\b", "1"),
+    (r"\btype (\d)", r"\1"),
+    (_PREFIX, r"\2"),
+    (r"^(?:p|sh|si|s|pro)([A-Z]..+)$|^(...+\d)p$|^(...+\d)[A-Z]\d{2,}[A-Z]$", r"\1\2\3"),
+    (rf"^((?:(?:{_SPECIFIER})[ -]?)?\d*)[ -](.{{4,}})$", r"\2 \1"),
+    (rf"^({_SYMBOL}) receptor\b", r"\1R"),
+    (r"^(\w+\d)R$|^(\w+\d\w?) (?:kinase|transcription factor|ligase|phosphatase|GTPase|MAPK)$", r"\1\2"),
+    (r"^(?:[a-z-]{4,} ){1,3}([A-Za-z]{3,}-?\d+|[A-Z]{4,})$", r"\1"),
+)
+
+
+class Matches(NamedTuple):
+    hits: Hits
+    rewritten: Flags
+    """For each name, whether it was not found as written."""
+    organism: NDArray[np.int32]
+    """For each name, the organism that its prefix gives, or NONE."""
+
+
+def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:
+    rewritten = ~dictionary.has(names)
+    organism = np.full(len(names), NONE, np.int32)
+    left = np.flatnonzero(rewritten)
+    forms = names.take(left)
+    rows, found_forms = [np.flatnonzero(~rewritten)], [names.filter(~rewritten)]
+    for pattern, replacement in _REWRITES:
+        if pattern == _PREFIX:
+            prefixes = pc.struct_field(pc.extract_regex(forms, _PREFIX), "prefix")
+            organism[left] = _PREFIX_OWNERS[pc.index_in(prefixes, pa.array(PREFIXES)).fill_null(NONE)]
+        forms = pc.replace_substring_regex(forms, pattern, replacement)
+        found = dictionary.has(forms)
+        rows.append(left[found])
+        found_forms.append(forms.filter(found))
+        left, forms = left[~found], forms.filter(~found)
+    hits = dictionary.find(pa.concat_arrays(found_forms))
+    return Matches(hits._replace(sought=np.concatenate(rows)[hits.sought]), rewritten, organism)

@@ -1,0 +1,152 @@
+"""The export step: a store's current rows, to one file or to a folder of Parquet parts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from ppi_spark.errors import InputError
+from ppi_spark.formats.batching import joined
+from ppi_spark.formats.documents import DOCUMENTS, Tally
+from ppi_spark.formats.ranking import best_first
+from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix, write_tables
+from ppi_spark.pipeline.filters import Filters
+from ppi_spark.progress import track
+from ppi_spark.spark.runner import Runner
+from ppi_spark.storage import Location, parquet_parts, passing_folder
+from ppi_spark.store.files import read_parquet
+from ppi_spark.store.part import Part
+from ppi_spark.store.schemas import ARTICLES, STORED_INTERACTIONS
+from ppi_spark.store.snapshot import Night, Snapshot
+
+Table = Literal["documents", "articles", "interactions"]
+
+WRITTEN = "rows written"
+_SCHEMAS = {"documents": DOCUMENTS, "articles": ARTICLES, "interactions": STORED_INTERACTIONS}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which rows to export. For interactions, `filters.min_score` and `top` go by the pair's score."""
+
+    table: Table
+    filters: Filters
+    top: int | None = None
+    night: str | None = None
+
+    @property
+    def schema(self) -> pa.Schema:
+        return _SCHEMAS[self.table]
+
+    def from_part(self, part: Part, tally: Tally) -> pa.Table:
+        if self.table == "interactions":
+            return self._filtered_pairs(part.interactions(), part.lookup, tally)
+        if self.table == "documents" and not self.filters.min_score:
+            return self.filters.apply(part.documents(), tally)
+        articles = part.articles(min_score=self.filters.min_score or 0.0)
+        reason = "left out: below the top" if self.top else "filtered out: score too low"
+        tally[reason] += part.rows - len(articles)
+        return self.filters.apply(articles, tally)
+
+    def from_store(self, snapshot: Snapshot, tally: Tally) -> Iterator[pa.Table]:
+        """Articles come best first, as do pairs when `top` is set. The rest is in the store's order."""
+        if self.night:
+            tables = iter([self._from_night(snapshot.night(self.night), tally)])
+        else:
+            narrowed = self._narrowed(snapshot)
+            tables = (narrowed.from_part(part, tally) for part in track(snapshot.parts, "Exporting"))
+        return best_first(tables, self.top) if self.top or self.table == "articles" else tables
+
+    def _from_night(self, night: Night, tally: Tally) -> pa.Table:
+        articles = read_parquet(night.articles)
+        if self.table == "interactions":
+            return self._filtered_pairs(read_parquet(night.interactions), lambda *_: articles, tally)
+        return self.filters.apply(articles, tally)
+
+    def _filtered_pairs(
+        self, pairs: pa.Table, lookup: Callable[[pa.ChunkedArray, list[str]], pa.Table], tally: Tally
+    ) -> pa.Table:
+        """`lookup` gives some columns of the articles with some ids."""
+        if of_articles := self.filters.unscored:
+            articles = lookup(pairs["record_id"], ["record_id", *of_articles.columns])
+            pairs = pairs.filter(np.isin(pairs["record_id"], of_articles.apply(articles, tally)["record_id"]))
+        return Filters(min_score=self.filters.min_score).apply(pairs, tally)
+
+    def _narrowed(self, snapshot: Snapshot) -> "Selection":
+        """The scores alone tell which articles can reach the top, so the text of the rest is never read."""
+        if not self.top or self.table != "articles" or self.filters.unscored:
+            return self
+        best = np.empty(0, np.float32)
+        for part in snapshot.parts:
+            best = np.sort(np.concatenate([best, part.scores()[part.segment.shown_rows()]]))[-self.top :]
+        lowest = max(float(best[0]) if len(best) else 0.0, self.filters.min_score or 0.0)
+        return replace(self, filters=replace(self.filters, min_score=lowest))
+
+
+def export(
+    snapshot: Snapshot, selection: Selection, out: Location | None, runner: Runner, tally: Tally
+) -> None:
+    """One file is streamed by this process, with no JVM. A folder's parts are written in parallel."""
+    if out and out.suffix == ".html":
+        _write_page(snapshot, selection, out, tally)
+    elif out and (out.is_folder() or not out.suffix):
+        _write_parts(snapshot, selection, out, runner, tally)
+    else:
+        output_suffix(out, (*ARTICLE_SUFFIXES, ".html"))
+        tally[WRITTEN] += write_tables(selection.from_store(snapshot, tally), selection.schema, out)
+
+
+def _write_parts(
+    snapshot: Snapshot, selection: Selection, out: Location, runner: Runner, tally: Tally
+) -> None:
+    if selection.top or selection.night:
+        raise InputError(f"{out}: --top and --night write one file; add an extension such as .parquet")
+    # An earlier export stays whole until every new part is written.
+    marker = out / "_SUCCESS"
+    with passing_folder(out) as staging:
+        task, numbered = partial(_write_part, selection, staging), list(enumerate(snapshot.parts))
+        for counts in runner.map(task, numbered, "Exporting", lambda item: item[1].segment.size):
+            tally.update(counts)
+        for file in [*([marker] if marker.exists() else []), *parquet_parts(out)]:
+            file.delete()
+        for file in parquet_parts(staging):
+            file.filesystem.move(file.path, (out / file.name).path)
+        marker.write_bytes(b"")
+
+
+def _write_part(selection: Selection, out: Location, numbered: tuple[int, Part]) -> Tally:
+    number, part = numbered
+    tally = Tally()
+    rows = selection.from_part(part, tally)
+    tally[WRITTEN] += write_tables([rows], selection.schema, out / f"part-{number:05}.parquet")
+    return tally
+
+
+def _write_page(snapshot: Snapshot, selection: Selection, out: Location, tally: Tally) -> None:
+    """A digest of the best articles, or of the articles with the best pairs."""
+    from ppi_spark.pipeline.digest import DIGEST_LIMIT, stored_pairs, write_best_pairs, write_digest
+    from ppi_spark.triage.model import TriageModel
+
+    if selection.table == "documents":
+        raise InputError(f"{out}: a digest needs scores; use `export articles`")
+    title = f"{selection.table.capitalize()} of {snapshot.root.name}"
+    if selection.table == "interactions":
+        tally[WRITTEN] += write_best_pairs(snapshot, selection.from_store(snapshot, tally), out, title)
+        return
+    # One more than a page holds is enough to know that it shows only a part.
+    limited = replace(selection, top=min(selection.top or DIGEST_LIMIT + 1, DIGEST_LIMIT + 1))
+    found = joined(limited.from_store(snapshot, tally), ARTICLES)
+    articles, is_cut = found[:DIGEST_LIMIT], len(found) > DIGEST_LIMIT
+    write_digest(
+        articles,
+        out,
+        title=title,
+        model=TriageModel.load(snapshot.triage_model),
+        interactions=stored_pairs(snapshot, articles["record_id"].to_numpy()),
+        store=snapshot.root,
+        notices=[f"This page holds only the best {DIGEST_LIMIT:,} articles."] if is_cut else [],
+    )
+    tally[WRITTEN] += len(articles)

@@ -1,0 +1,106 @@
+"""The fetch step: articles from PubMed to one file, in batches that a second run does not ask for again."""
+
+import datetime
+import hashlib
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+from isal import igzip
+
+from ppi_spark.errors import InputError
+from ppi_spark.formats.citations.eutils import Eutils
+from ppi_spark.formats.citations.medline import stream_medline
+from ppi_spark.formats.documents import DOCUMENTS, Tally
+from ppi_spark.formats.merging import listed
+from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix, write_pieces, write_tables
+from ppi_spark.progress import track
+from ppi_spark.storage import Location
+
+SUFFIXES = (".xml", *ARTICLE_SUFFIXES)
+BATCH_RECORDS = 200
+RESUMED = "of them from an earlier run"
+FETCHED = "articles fetched"
+
+_OPENING, _CLOSING = b'<?xml version="1.0" encoding="UTF-8"?>\n<PubmedArticleSet>\n', b"</PubmedArticleSet>\n"
+_SHORTEST_SYNONYM = 3
+
+
+def search_term(
+    query: str | None, names: Sequence[str], since: datetime.date | None, until: datetime.date | None
+) -> str:
+    """PubMed's syntax for articles that match the query, name any of the genes, and are of those dates."""
+    parts = [query] if query else []
+    if names:
+        parts.append(" OR ".join('"{}"[tiab]'.format(name.replace('"', "")) for name in names))
+    if since or until:
+        first, last = (
+            f"{day:%Y/%m/%d}" if day else open_end for day, open_end in ((since, "1700"), (until, "3000"))
+        )
+        parts.append(f'"{first}"[dp] : "{last}"[dp]')
+    return parts[0] if len(parts) == 1 else " AND ".join(f"({part})" for part in parts)
+
+
+def gene_names(asked: Sequence[str], gene_files: Sequence[Location], tally: Tally) -> list[str]:
+    """The names to search for: those asked, and what the gene files call the same genes."""
+    names = [name for name in asked if not name.isdecimal()]
+    if gene_files:
+        from ppi_spark.genes.dictionary import SYNONYM
+        from ppi_spark.genes.index import GeneIndex
+        from ppi_spark.pairs.question import GeneQuestion
+
+        index = GeneIndex.load(gene_files, None)
+        known, genes = index.dictionary, GeneQuestion.of(asked, False, index).asked
+        tally.update(f"{gene.asked}: {gene.note}" for gene in genes if gene.note)
+        is_asked = np.isin(known.genes["gene_id"], [gene.gene_id or 0 for gene in genes])
+        synonyms = known.names.filter(is_asked[known.name_gene] & (known.name_kind <= SYNONYM)).to_pylist()
+        names += [gene.symbol for gene in genes if gene.symbol]
+        names += [name for name in synonyms if len(name) >= _SHORTEST_SYNONYM]
+    elif len(names) < len(asked):
+        raise InputError("PubMed cannot be searched for a gene id; give --genes, so that its names are known")
+    if not names:
+        raise InputError("--genes has none of the genes of --gene-list")
+    return list({name.lower(): name for name in names}.values())
+
+
+def fetch_articles(eutils: Eutils, pmids: Sequence[int], out: Location, tally: Tally) -> None:
+    """Write NLM's own XML, or a table. Until `out` is whole, batches wait in a hidden folder beside it."""
+    folder = out.parent / f".{out.name}.parts"
+    batches = [pmids[start : start + BATCH_RECORDS] for start in range(0, len(pmids), BATCH_RECORDS)]
+    tally[FETCHED] += 0
+    files = [_download(eutils, batch, folder, tally) for batch in track(batches, "Fetching")]
+    missing = set(pmids)
+
+    def documents(records: bytes) -> Iterator[pa.Table]:
+        for table in stream_medline(io.BytesIO(_OPENING + records + _CLOSING), "PubMed's answer", tally):
+            missing.difference_update(table["pmid"].to_pylist())
+            tally[FETCHED] += len(table)
+            yield table
+
+    contents = (igzip.decompress(file.read_bytes()) for file in files)
+    if output_suffix(out, SUFFIXES) == ".xml":
+        write_pieces(_article_set(records for records in contents if sum(map(len, documents(records)))), out)
+    else:
+        write_tables((table for records in contents for table in documents(records)), DOCUMENTS, out)
+    if missing:
+        absent = pa.table({"pmid": sorted(missing), "title": [""] * len(missing)})
+        tally[f"not in PubMed: {listed(absent)}"] += len(missing)
+    if folder.exists():
+        folder.delete()
+
+
+def _download(eutils: Eutils, pmids: Sequence[int], folder: Location, tally: Tally) -> Location:
+    """A batch is named by its PMIDs, so it is never taken for one of another search."""
+    file = folder / f"{hashlib.sha256(str(pmids).encode()).hexdigest()[:32]}.gz"
+    if file.exists():
+        tally[RESUMED] += len(pmids)
+    else:
+        file.write_bytes(igzip.compress(eutils.records(pmids)))
+    return file
+
+
+def _article_set(records: Iterable[bytes]) -> Iterator[bytes]:
+    yield _OPENING
+    yield from records
+    yield _CLOSING

@@ -1,0 +1,202 @@
+"""Which articles a user wants. The same object filters files, stores and the curators' queue."""
+
+import datetime
+import functools
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ppi_spark.arrays import Flags
+from ppi_spark.errors import InputError
+from ppi_spark.formats.documents import Tally
+from ppi_spark.pipeline import matching
+from ppi_spark.storage import Location
+
+if TYPE_CHECKING:
+    from ppi_spark.pairs.question import GeneQuestion
+    from ppi_spark.tagging.tagger import Tagger
+
+UNKNOWN_TYPE = "kept: has no publication type, so it may be of an unwanted one"
+UNKNOWN_SPECIES = "kept: no species is named, so it may be the one asked for"
+
+_TEXT = ("title", "abstract")
+_COLUMNS = {
+    "words": _TEXT,
+    "without_words": _TEXT,
+    "mesh": ("mesh",),
+    "journals": ("journal", "journal_title"),
+    "publication_types": ("publication_types",),
+    "without_publication_types": ("publication_types",),
+    "species": (*_TEXT, "mesh"),
+    "gene_list": (*_TEXT, "mesh"),
+    "since": ("published", "year"),
+    "until": ("published", "year"),
+    "min_score": ("score",),
+}
+# A heading may carry a mark for a major topic, and qualifiers: "*Actins/metabolism", "-Actins (+metabolism)".
+_QUALIFIERS = r"/.*$| \([+-].*$"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """An article must pass every filter that is set. Any one value of a filter is enough."""
+
+    words: tuple[str, ...] = ()
+    without_words: tuple[str, ...] = ()
+    mesh: tuple[str, ...] = ()
+    journals: tuple[str, ...] = ()
+    publication_types: tuple[str, ...] = ()
+    without_publication_types: tuple[str, ...] = ()
+    species: tuple[int, ...] = ()
+    named_species_only: bool = False
+    gene_list: tuple[str, ...] = ()
+    gene_synonyms: tuple[str, ...] = ()
+    """Gene files, through which a gene of `gene_list` is found under its other names too."""
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    min_score: float | None = None
+
+    def __post_init__(self) -> None:
+        # A caller may well write words="kinase", which must not be read as six letters.
+        for name in (field.name for field in fields(self) if field.default == ()):
+            given = getattr(self, name)
+            object.__setattr__(
+                self, name, (given,) if isinstance(given, str | int | os.PathLike) else tuple(given)
+            )
+        if any(isinstance(value, str) for value in (*self.species, self.since, self.until)):
+            raise InputError(
+                "species are NCBI taxon ids such as 9606, and since and until are datetime.date values"
+            )
+        if self.since and self.until and self.since > self.until:
+            raise InputError(f"--since {self.since} is after --until {self.until}")
+        if self.named_species_only and not self.species:
+            raise InputError("--named-species-only needs --species")
+        if self.gene_synonyms and not self.gene_list:
+            raise InputError("--gene-synonyms needs --gene-list")
+
+    def __bool__(self) -> bool:
+        return bool(self.columns)
+
+    def __str__(self) -> str:
+        """The filters that are set, in the same words on every run."""
+        values = {field.name.replace("_", " "): getattr(self, field.name) for field in fields(self)}
+        return "; ".join(
+            f"{name}: {', '.join(map(str, value)) if isinstance(value, tuple) else value}"
+            for name, value in values.items()
+            if value
+        )
+
+    @property
+    def columns(self) -> list[str]:
+        """What a table must have for `mask`."""
+        return list(
+            {column: None for name, columns in _COLUMNS.items() if getattr(self, name) for column in columns}
+        )
+
+    @property
+    def unscored(self) -> "Filters":
+        """The filters that need no score."""
+        return replace(self, min_score=None)
+
+    def apply(self, articles: pa.Table, tally: Tally) -> pa.Table:
+        return articles.filter(self.mask(articles, tally)) if self else articles
+
+    def mask(self, articles: pa.Table, tally: Tally | None = None) -> Flags:
+        """True for the rows that pass. Each other row is counted under the first filter that it fails."""
+        tally = Tally() if tally is None else tally
+        keep = np.ones(len(articles), bool)
+
+        def require(reason: str, passes: Flags) -> None:
+            tally[f"filtered out: {reason}"] += int(np.count_nonzero(keep & ~passes))
+            np.logical_and(keep, passes, out=keep)
+
+        def left(name: str) -> pa.Table:
+            return articles.select(_COLUMNS[name]).filter(keep)
+
+        for reason, passes in self._checks_of_fields(articles):
+            require(reason, passes)
+        if self.without_publication_types:
+            tally[UNKNOWN_TYPE] += int(np.sum(keep & ~matching.is_filled(articles["publication_types"])))
+        # Reading the text costs far more, so only the rows that are left are read.
+        for words, wanted in ((self.words, True), (self.without_words, False)):
+            if words:
+                found = _scattered(matching.has_words(left("words"), words), keep)
+                require("lacks the words" if wanted else "has an unwanted word", found == wanted)
+        if self.species:
+            named = matching.names_species(left("species"), self.species)
+            wanted_species, unknown = (_scattered(one, keep) for one in named)
+            require("names only other species", wanted_species | unknown)
+            if self.named_species_only:
+                require("names no species", wanted_species)
+            else:
+                tally[UNKNOWN_SPECIES] += int(np.count_nonzero(unknown))
+        if self.gene_list:
+            found = self._mention_genes(left("gene_list"), tally)
+            require("mentions none of the genes", _scattered(found, keep))
+        return keep
+
+    def unknown_species(self, articles: pa.Table) -> Flags:
+        """The rows that pass `species` only because they name none."""
+        if not self.species:
+            return np.zeros(len(articles), bool)
+        return matching.names_species(articles, self.species)[1]
+
+    def _checks_of_fields(self, articles: pa.Table) -> Iterator[tuple[str, Flags]]:
+        if self.min_score:
+            # In the scores' own precision, so that a score shown as 0.7 passes 0.7.
+            least = pa.scalar(self.min_score, pa.float32())
+            yield "score too low", matching.flags(pc.greater_equal(articles["score"], least))
+        if self.since or self.until:
+            since, until = self.since or datetime.date.min, self.until or datetime.date.max
+            yield "has no date", matching.has_either(articles, *_COLUMNS["since"])
+            yield "outside the dates", matching.in_dates(articles, since, until)
+        if self.journals:
+            short, full = (matching.is_among(articles[name], self.journals) for name in _COLUMNS["journals"])
+            yield "has no journal", matching.has_either(articles, *_COLUMNS["journals"])
+            yield "in another journal", short | full
+        if self.mesh:
+            yield "has no MeSH headings", matching.is_filled(articles["mesh"])
+            yield "lacks the MeSH headings", matching.has_any(articles["mesh"], self.mesh, _QUALIFIERS)
+        if wanted := self.publication_types:
+            yield "has no publication type", matching.is_filled(articles["publication_types"])
+            yield "of another publication type", matching.has_any(articles["publication_types"], wanted)
+        if unwanted := self.without_publication_types:
+            yield (
+                "of an unwanted publication type",
+                ~matching.has_any(articles["publication_types"], unwanted),
+            )
+
+    def _mention_genes(self, articles: pa.Table, tally: Tally) -> Flags:
+        question, tagger = _gene_finder(self.gene_list, self.gene_synonyms)
+        counts: Counter[tuple[str, int]] = Counter()
+        found = question.genes_mentioned(articles, tagger, Tally(), counts)
+        for gene in question.coverage(counts).to_pylist():
+            tally[f"mention {gene['asked']}"] += gene["articles"]
+        return found > 0
+
+    def gene_remarks(self) -> list[str]:
+        """What is doubtful about the gene list: the symbols that the gene files lack or give to several."""
+        asked = _gene_finder(self.gene_list, self.gene_synonyms)[0].asked if self.gene_synonyms else []
+        return [f"{gene.asked}: {gene.note}" for gene in asked if gene.note]
+
+
+@functools.lru_cache(1)
+def _gene_finder(names: tuple[str, ...], files: tuple[str, ...]) -> "tuple[GeneQuestion, Tagger]":
+    """Built once in each process, so that the filters themselves stay small enough to ship with a task."""
+    from ppi_spark.genes.index import GeneIndex
+    from ppi_spark.pairs.question import GeneQuestion
+    from ppi_spark.tagging.tagger import Tagger
+
+    return GeneQuestion.of(names, False, GeneIndex.load([*map(Location.parse, files)], None)), Tagger.load()
+
+
+def _scattered(values: Flags, rows: Flags) -> Flags:
+    spread = np.zeros(len(rows), bool)
+    spread[rows] = values
+    return spread

@@ -1,0 +1,131 @@
+"""The ingest step: source files in, a manifest that shows their records out."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
+
+from ppi_spark.errors import InputError
+from ppi_spark.formats.documents import Tally
+from ppi_spark.spark.runner import Runner
+from ppi_spark.storage import Location
+from ppi_spark.store import sources, visibility
+from ppi_spark.store.manifest import BASELINE, UPDATE, Manifest, Segment
+from ppi_spark.store.segments import STORED, Loaded, load_source
+from ppi_spark.store.sources import Offer, Plan
+
+FILES = "files read"
+REPLACED = "records replaced by a later record or version"
+DROPPED = "articles dropped with their baseline or reissued file"
+STAGED = "records held back until their baseline is complete"
+RELEASED = "records released from a baseline that is now complete"
+BEFORE, AFTER = "articles before", "articles now"
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """The files before a bad or missing one are kept, so there can be both a result and a failure."""
+
+    manifest: Manifest
+    failure: Exception | None
+
+
+def ingest(
+    root: Location,
+    manifest: Manifest,
+    plan: Plan,
+    runner: Runner,
+    tally: Tally,
+    baseline_complete: bool = False,
+) -> Ingested:
+    """Read the planned files in parallel, and apply them in order up to the first that fails."""
+    draft, failure = manifest, plan.stop
+    # Only beside other changes, so that a run with nothing new commits nothing.
+    if plan.offers:
+        draft = replace(draft, segments=sources.restamped(draft.segments, plan.touched))
+    counts: dict[str, Tally] = {}
+    for outcome in load_sources(root, manifest, plan.offers, runner):
+        if isinstance(outcome, InputError):
+            failure = outcome
+            break
+        draft = _with_file(draft, outcome.segments)
+        counts[outcome.segments[0].path] = outcome.tally
+    if draft.staged and sources.is_complete(segment.source for segment in draft.staged):
+        draft = _with_new_baseline(draft)
+    elif draft.staged and baseline_complete and not failure:
+        _require_unbroken(draft.staged)
+        draft = _with_new_baseline(draft)
+
+    had = _paths(manifest.all_segments)
+    for segment in draft.all_segments:
+        if segment.path in counts and segment.path not in had:
+            tally.update({FILES: 1, **counts[segment.path]})
+    return Ingested(_with_current_rows(root, manifest, draft, runner, tally), failure)
+
+
+def load_sources(
+    root: Location, manifest: Manifest, offers: list[Offer], runner: Runner
+) -> list[Loaded | InputError]:
+    """For each file, its segments or what is wrong with it."""
+    task = partial(_try_load, root, manifest.data_folder)
+    return runner.map(task, offers, "Reading files", attrgetter("size"))
+
+
+def _try_load(root: Location, folder: str, offer: Offer) -> Loaded | InputError:
+    try:
+        return load_source(root, folder, offer)
+    except InputError as error:
+        return error
+
+
+def _with_file(manifest: Manifest, pieces: list[Segment]) -> Manifest:
+    year = pieces[0].source.year
+    if year and manifest.year and year > manifest.year:
+        same_year = [segment for segment in manifest.staged if segment.source.year == year]
+        return replace(manifest, staged=sources.place(same_year, pieces))
+    return replace(manifest, segments=sources.place(manifest.segments, pieces))
+
+
+def _with_new_baseline(manifest: Manifest) -> Manifest:
+    """Drop the old baseline and its updates. Users' own files stay, and the new one overrides them."""
+    own = [segment for segment in manifest.segments if not segment.source.year]
+    fresh = [
+        replace(segment, source=replace(segment.source, folder=BASELINE))
+        if segment.source.folder != UPDATE
+        else segment
+        for segment in manifest.staged
+    ]
+    return replace(manifest, segments=own + fresh, staged=[])
+
+
+def _require_unbroken(staged: list[Segment]) -> None:
+    numbers = {segment.source.number or 0 for segment in staged}
+    if missing := set(range(min(numbers), max(numbers))) - numbers:
+        raise InputError(
+            f"the {staged[0].source.year} baseline is not complete: file {min(missing):04} is missing"
+        )
+
+
+def _with_current_rows(
+    root: Location, before: Manifest, draft: Manifest, runner: Runner, tally: Tally
+) -> Manifest:
+    """Mark which rows show now, and count how the number of articles came to change."""
+    new = _paths(draft.segments) - _paths(before.segments)
+    some_gone = bool(_paths(before.segments) - _paths(draft.segments))
+    ranges = visibility.id_ranges(draft.segments, new, some_gone, runner.slots) if new or some_gone else []
+    changes = runner.map(partial(visibility.find_changes, root), ranges, "Applying revisions")
+    after = replace(draft, segments=visibility.apply_changes(draft.segments, changes))
+
+    for change in changes:
+        tally.update(change.tally)
+    were_staged = _paths(before.staged)
+    tally[STAGED] = sum(s.records for s in after.staged if s.path not in were_staged)
+    tally[RELEASED] = sum(s.records for s in after.segments if s.path in were_staged)
+    count_before, count_kept, count_after = (m.count_current() for m in (before, draft, after))
+    entered = count_kept + tally[STORED] - tally[STAGED] + tally[RELEASED] + tally[visibility.RESTORED]
+    tally[REPLACED] = entered - tally[visibility.DELETED] - count_after
+    tally.update({DROPPED: count_before - count_kept, BEFORE: count_before, AFTER: count_after})
+    return after
+
+
+def _paths(segments: list[Segment]) -> frozenset[str]:
+    return frozenset(segment.path for segment in segments)

@@ -1,0 +1,100 @@
+"""Runs a model over a program's own articles, and gives a table of their kind: Arrow, pandas or Spark."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ppi_spark.errors import InputError
+from ppi_spark.formats.documents import DOCUMENTS, Tally
+from ppi_spark.formats.merging import with_column
+from ppi_spark.formats.tables.articles import free_name, has_text
+from ppi_spark.formats.tables.in_memory import Articles, as_table, documents_in
+from ppi_spark.pipeline.score import Triage, score_documents
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+Method = Callable[[pa.Table], pa.Table]
+
+
+def scored(articles: Any, triage: Triage, reasons: bool) -> Any:
+    """The articles with their results after their own columns."""
+    if _is_spark(articles):
+        return _on_spark(articles, partial(_with_scores, triage, reasons))
+    if not isinstance(articles, pd.DataFrame):
+        return _with_scores(triage, reasons, as_table(articles))
+    # The user's own columns and index never pass through Arrow, so they keep their types.
+    results = _scores(triage, reasons, articles).to_pandas().set_axis(articles.index)
+    return pd.concat([articles.rename(columns=_moved(articles.columns, results.columns)), results], axis=1)
+
+
+def findings(articles: Any, find: Method, keep: Sequence[str]) -> Any:
+    """The rows that `find` gives for the articles, each with the `keep` columns of its article."""
+    keep = [keep] if isinstance(keep, str) else keep
+    if _is_spark(articles):
+        return _on_spark(articles, partial(_found, find, keep, numbered=False))
+    found = _found(find, keep, as_table(articles), numbered=True)
+    # With pandas' usual types, one missing id would turn a column of PMIDs into floats.
+    whole = {pa.int64(): pd.Int64Dtype(), pa.int32(): pd.Int32Dtype()}
+    return found.to_pandas(types_mapper=whole.get) if isinstance(articles, pd.DataFrame) else found
+
+
+def _moved(own: Iterable[str], results: Iterable[str]) -> dict[str, str]:
+    """New names for the user's columns that are named like a result."""
+    return {name: free_name(name, [*own, *results]) for name in own if name in results}
+
+
+def _scores(triage: Triage, reasons: bool, articles: Articles) -> pa.Table:
+    documents = documents_in(articles)
+    scores, blank = score_documents(documents, triage.scorer, Tally()), ~has_text(documents).to_numpy()
+    results = {
+        "score": pa.array(scores, mask=blank),
+        "relevant": pa.array((scores >= triage.scorer.threshold) & ~blank),
+    }
+    return pa.table(results | ({"reasons": triage.fast.reasons(documents)} if reasons else {}))
+
+
+def _with_scores(triage: Triage, reasons: bool, table: pa.Table) -> pa.Table:
+    results = _scores(triage, reasons, table)
+    table = table.rename_columns(_moved(table.column_names, results.column_names))
+    return pa.table([*table.columns, *results.columns], table.column_names + results.column_names)
+
+
+def _found(find: Method, keep: Sequence[str], table: pa.Table, numbered: bool) -> pa.Table:
+    """`numbered` adds `document`, the article's position, which a Spark DataFrame does not have."""
+    if missing := [name for name in keep if name not in table.column_names]:
+        raise InputError(f"the articles have no column {missing[0]!r} to keep")
+    documents = documents_in(table).select(DOCUMENTS.names)
+    # An article may occur twice, so each goes by its position until its findings are in.
+    found = find(with_column(documents, "record_id", pa.array(np.arange(len(documents)))))
+    rows = found["record_id"]
+    found = with_column(found, "record_id", documents["record_id"].take(rows))
+    found = found.add_column(0, "document", rows) if numbered else found
+    for name in keep:
+        found = found.append_column(free_name(name, found.column_names), table[name].take(rows))
+    return found
+
+
+def _is_spark(table: object) -> bool:
+    """Nobody has one who has not imported pyspark, so it is not imported to find out."""
+    return "pyspark.sql" in sys.modules and isinstance(table, sys.modules["pyspark.sql"].DataFrame)
+
+
+def _on_spark(frame: "DataFrame", function: Method) -> "DataFrame":
+    """Lazy, and with no shuffle. The function, with any model that it holds, goes to each executor once."""
+    from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+
+    # A run on no rows gives the schema, and finds a missing column now instead of inside a task.
+    schema = function(to_arrow_schema(frame.schema).empty_table()).schema
+    shared = frame.sparkSession.sparkContext.broadcast(function)
+
+    def mapped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            yield from shared.value(pa.table(batch)).to_batches()
+
+    return frame.mapInArrow(mapped, from_arrow_schema(schema))

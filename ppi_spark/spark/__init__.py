@@ -1,0 +1,1 @@
+"""Where tasks run, in this process or on Spark. It is the only code that imports PySpark."""

@@ -1,1 +1,0 @@
-"""The pipeline's steps: the only code that imports pyspark."""

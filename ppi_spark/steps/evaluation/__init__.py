@@ -1,1 +1,0 @@
-"""From models and labelled files to a report: the `evaluate` commands."""

@@ -1,1 +1,0 @@
-"""Where a step's tasks run: in this process, or on Spark."""

@@ -1,1 +1,0 @@
-"""From files to a model: one module for each `train` command, and XGBoost on Spark in `boosting`."""

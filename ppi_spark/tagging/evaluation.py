@@ -1,0 +1,67 @@
+"""Measures the tagger and the parser on whatever each corpus labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ppi_spark.errors import InputError
+from ppi_spark.evaluation.metrics import Confusion
+from ppi_spark.evaluation.report import Cell, Report, Table
+from ppi_spark.formats.corpora.tagged_text import TaggedText
+from ppi_spark.tagging.labels import ENTITY_TYPES, GENE_TYPES
+from ppi_spark.tagging.parser import Parser
+from ppi_spark.tagging.tagger import Tagged, Tagger
+from ppi_spark.tagging.training.projection import ENTITY_LABELS, GENE_LABELS, Projection, head_of
+from ppi_spark.tagging.training.scoring import attachment_scores, exact_matches, overlap_rates, tag_accuracy
+
+_MOLECULES = [ENTITY_TYPES.index(name) for name in ("protein", "DNA", "RNA")]
+_RATES = ["Precision", "Recall", "F1"]
+
+
+def tagger_report(corpora: Sequence[TaggedText], tagger: Tagger, parser: Parser) -> Report:
+    """A table for each corpus. Documents that a model was trained on are left out, and counted."""
+    tables = []
+    for whole in corpora:
+        head = head_of(whole)
+        seen = tagger.training_documents(head).tolist()
+        if whole.is_treebank:
+            seen += parser.training_documents.tolist()
+        corpus = whole.without(set(seen))
+        if not corpus.passages:
+            raise InputError(f"{whole.name}: the model was trained on all of its documents")
+        projection = Projection.of(corpus)
+        tagged = tagger.tag(projection.tokens)
+        if head == "pos":
+            columns, rows = _word_rows(projection, tagged, parser)
+        else:
+            columns, rows = (_gene_rows if head == "genes" else _entity_rows)(projection, tagged)
+        left_out = len(whole.documents - corpus.documents)
+        note = f"{len(corpus.documents):,} documents. Left out, as they were trained on: {left_out:,}."
+        tables.append(Table(corpus.name, columns, rows, note))
+    return Report("Tagger", tables=tables)
+
+
+def _word_rows(projection: Projection, tagged: Tagged, parser: Parser) -> tuple[list[str], list[list[Cell]]]:
+    rows: list[list[Cell]] = [["part of speech", tag_accuracy(projection, tagged.pos)]]
+    if projection.corpus.is_treebank:
+        unlabelled, labelled = attachment_scores(projection, tagged.pos, parser)
+        rows += [["head (UAS)", unlabelled], ["head and relation (LAS)", labelled]]
+    return ["Of each word", "Accuracy"], rows
+
+
+def _entity_rows(projection: Projection, tagged: Tagged) -> tuple[list[str], list[list[Cell]]]:
+    counts = exact_matches(projection, tagged.entities, ENTITY_LABELS, ENTITY_TYPES)
+    counts["all"] = sum(counts.values(), Confusion())
+    rows: list[list[Cell]] = [[name, c.tp + c.fn, c.precision, c.recall, c.f1] for name, c in counts.items()]
+    return ["Exact spans", "Mentions", *_RATES], rows
+
+
+def _gene_rows(projection: Projection, tagged: Tagged) -> tuple[list[str], list[list[Cell]]]:
+    (exact,) = exact_matches(projection, tagged.genes, GENE_LABELS, GENE_TYPES).values()
+    molecules = tagged.entities.where(np.isin(tagged.entities.type, _MOLECULES))
+    rows: list[list[Cell]] = [
+        ["gene names, exact span", exact.precision, exact.recall, exact.f1],
+        ["gene names, overlapping", *overlap_rates(projection, tagged.genes, GENE_LABELS)],
+        ["protein, DNA or RNA, overlapping", *overlap_rates(projection, molecules, GENE_LABELS)],
+    ]
+    return ["Found", *_RATES], rows
