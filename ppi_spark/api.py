@@ -114,8 +114,8 @@ def score(
 
     `rerank` has an encoder read the top candidates again: True for the shipped one, or a folder.
     """
-    from ppi_spark.pipeline.score import Triage
     from ppi_spark.pipeline.user_tables import scored
+    from ppi_spark.triage.scoring import Triage
 
     fast = _loaded(model, load_triage)
     encoder = None if isinstance(rerank, bool) else Location.parse(rerank)

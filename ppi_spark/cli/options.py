@@ -8,9 +8,9 @@ from typer import Argument, Option
 from ppi_spark.cli.places import optional_location
 
 if TYPE_CHECKING:
-    from ppi_spark.pipeline.score import Triage
     from ppi_spark.spark.runner import Runner
     from ppi_spark.store.snapshot import Snapshot
+    from ppi_spark.triage.scoring import Triage
 
 # One process exports this many records in less time than Spark takes to start.
 SMALL_STORE_ROWS = 250_000
@@ -97,7 +97,7 @@ class TriageOptions:
     ] = None
 
     def load(self) -> "Triage":
-        from ppi_spark.pipeline.score import Triage
+        from ppi_spark.triage.scoring import Triage
 
         return Triage.load(optional_location(self.model), self.rerank, optional_location(self.rerank_model))
 

@@ -16,7 +16,6 @@ from ppi_spark.formats.ranking import in_order
 from ppi_spark.formats.works import LINK_COLUMNS, Works, links_of
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pipeline.digest import write_digest
-from ppi_spark.pipeline.score import Triage
 from ppi_spark.spark.runner import Runner, Shared
 from ppi_spark.storage import Location
 from ppi_spark.store.files import write_parquet
@@ -24,6 +23,7 @@ from ppi_spark.store.manifest import BASELINE, Manifest, NightEntry
 from ppi_spark.store.part import Part
 from ppi_spark.store.schemas import ARTICLES, DELETED, RETRACTED, STORED_INTERACTIONS, ledger_entries
 from ppi_spark.store.snapshot import Night, Snapshot
+from ppi_spark.triage.scoring import Triage
 
 ANNOUNCED = "articles on the night's list"
 ANNOUNCED_PAIRS = "pairs on the night's list"

@@ -11,7 +11,7 @@ from ppi_spark.pipeline.extract import PairSources, extract_store
 from ppi_spark.pipeline.ingest import Ingested, ingest
 from ppi_spark.pipeline.mirror import Mirror, clear_downloads
 from ppi_spark.pipeline.repair import damaged_files, due_for_check, repair
-from ppi_spark.pipeline.score import Triage, score_store
+from ppi_spark.pipeline.score import score_store
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
 from ppi_spark.store.files import read_parquet
@@ -19,6 +19,7 @@ from ppi_spark.store.manifest import Manifest
 from ppi_spark.store.runs import Run
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.sources import Plan
+from ppi_spark.triage.scoring import Triage
 
 # One process gets through this many of NLM's files before Spark has made up for its start.
 FEW_FILES = 4

@@ -1,17 +1,17 @@
 """The score step, for a store and for files, through one function."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from operator import attrgetter
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.arrays import Ids, Singles
+from ppi_spark.arrays import Singles
 from ppi_spark.errors import InputError
-from ppi_spark.formats.batching import gathered, joined, text_batches
+from ppi_spark.formats.batching import gathered, joined
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.output.results import with_results
 from ppi_spark.model_folder import ModelFolder
@@ -24,60 +24,10 @@ from ppi_spark.store.manifest import Manifest, Result, Scoring
 from ppi_spark.store.part import with_scores
 from ppi_spark.store.schemas import ARTICLES, ROW, SCORES, SHORTLIST_SHARE, shortlist_path, with_row
 from ppi_spark.store.snapshot import Snapshot
-from ppi_spark.triage.model import FORMAT_VERSION, KIND, TriageModel
+from ppi_spark.triage.model import FORMAT_VERSION, KIND
+from ppi_spark.triage.scoring import BATCH_BYTES, Scorer, Triage, score_documents
 
-SCORED = "records scored"
 RESCORED = "files scored again, because --model or --rerank is not that of the last run"
-RELEVANT = "of them relevant"
-
-# The tagger pays once for each distinct word of a batch, so a batch is about one of NLM's files.
-_BATCH_BYTES = 48 << 20
-
-
-class Scorer(Protocol):
-    """A triage model, alone or with its second reader."""
-
-    @property
-    def threshold(self) -> float: ...
-
-    @property
-    def fingerprint(self) -> str: ...
-
-    @property
-    def training_ids(self) -> Ids: ...
-
-    def score(self, documents: pa.Table, tally: Tally | None = None) -> Singles: ...
-
-
-@dataclass(frozen=True)
-class Triage:
-    """What gives the scores, and the fast model that explains them. Without an encoder, they are one."""
-
-    fast: TriageModel
-    scorer: Scorer
-    is_default: bool = False  # Whether no model was asked for
-
-    @classmethod
-    def load(cls, model: Location | None, rerank: bool = False, encoder: Location | None = None) -> "Triage":
-        fast = TriageModel.load(model)
-        if not (rerank or encoder):
-            return cls(fast, fast, is_default=model is None)
-        return cls.reranked(fast, encoder)
-
-    @classmethod
-    def reranked(cls, fast: TriageModel, encoder: Location | None) -> "Triage":
-        from ppi_spark.triage.rerank.model import Reranker
-
-        return cls(fast, Reranker.load(fast, encoder))
-
-
-def score_documents(documents: pa.Table, scorer: Scorer, tally: Tally) -> Singles:
-    """Each document's probability of being relevant."""
-    batches = gathered(text_batches(documents), _BATCH_BYTES)
-    tally.update({SCORED: len(documents), RELEVANT: 0})  # The summary lists them in this order.
-    scores = np.concatenate([np.empty(0, np.float32), *(scorer.score(batch, tally) for batch in batches)])
-    tally[RELEVANT] += int(np.count_nonzero(scores >= scorer.threshold))
-    return scores
 
 
 def rank_documents(
@@ -165,7 +115,7 @@ def _scores_and_shortlist(
     """A score for each row, which is zero for a deletion, and the whole articles that score well."""
     scores, shortlist, first = np.zeros(bundle.starts[-1], np.float32), [], 0
     groups = (group for segment in bundle.segments for group in row_groups(root / segment.path))
-    for batch in gathered(groups, _BATCH_BYTES):
+    for batch in gathered(groups, BATCH_BYTES):
         is_record = ~batch["deleted"].to_numpy()
         rows = first + np.flatnonzero(is_record).astype(np.int32)
         records, first = batch if is_record.all() else batch.filter(is_record), first + len(batch)

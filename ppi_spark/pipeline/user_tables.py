@@ -14,7 +14,7 @@ from ppi_spark.formats.documents import DOCUMENTS, Tally
 from ppi_spark.formats.merging import with_column
 from ppi_spark.formats.tables.articles import free_name, has_text
 from ppi_spark.formats.tables.in_memory import Articles, as_table, documents_in
-from ppi_spark.pipeline.score import Triage, score_documents
+from ppi_spark.triage.scoring import Triage, score_documents
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame

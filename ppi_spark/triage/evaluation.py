@@ -12,8 +12,8 @@ from ppi_spark.errors import InputError
 from ppi_spark.evaluation.folds import document_splits
 from ppi_spark.evaluation.report import Cell, Report, System, Table
 from ppi_spark.evaluation.significance import s_test
-from ppi_spark.pipeline.score import Triage
 from ppi_spark.progress import track
+from ppi_spark.triage.scoring import Triage
 from ppi_spark.triage.settings import TriageSettings
 from ppi_spark.triage.training.cascade import fit
 from ppi_spark.triage.training.examples import Corpus, Role
