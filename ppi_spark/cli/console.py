@@ -18,7 +18,11 @@ def note(message: str) -> None:
 def summary(headline: str, tally: Mapping[str, int] | None = None) -> None:
     """The closing summary: what was done, how long it took, and every count that is not zero."""
     note(f"{headline} ({time.perf_counter() - _STARTED:.1f} s)")
-    for reason, count in (tally or {}).items():
+    note_counts(tally or {})
+
+
+def note_counts(tally: Mapping[str, int]) -> None:
+    for reason, count in tally.items():
         if count:
             note(f"{count:>12,}  {reason}")
 

@@ -1,14 +1,27 @@
-"""Lets a command take a group of options as one dataclass, and gives every command `--settings`."""
+"""Lets a command take a group of options as one dataclass, and gives every command its common ones."""
 
 import dataclasses
 import functools
 import inspect
+from collections import Counter
 from collections.abc import Callable
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
+from typer import Option
+
+from ppi_spark.cli.console import note_counts
 from ppi_spark.cli.settings import SettingsOption
+from ppi_spark.formats.decoding import assume_encoding
 
 Command = Callable[..., None]
+EncodingOption = Annotated[
+    str | None,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        help="The encoding of text files that are not Unicode, such as windows-1253. Default: windows-1252.",
+    ),
+]
 
 
 def with_flat_options(command: Command) -> Command:
@@ -20,14 +33,19 @@ def with_flat_options(command: Command) -> Command:
         parameters += (
             _group_parameters(hints[name]) if name in groups else [(name, parameter.default, hints[name])]
         )
-    parameters.append(("settings", None, SettingsOption))
+    parameters += [("encoding", None, EncodingOption), ("settings", None, SettingsOption)]
 
     @functools.wraps(command)
-    def flat(settings: str | None, **values: Any) -> None:
+    def flat(encoding: str | None, settings: str | None, **values: Any) -> None:
         for name in groups:
             fields = {field.name: values.pop(field.name) for field in dataclasses.fields(hints[name])}
             values[name] = hints[name](**fields)
-        command(**values)
+        guesses: Counter[str] = Counter()
+        try:
+            with assume_encoding(encoding, guesses):
+                command(**values)
+        finally:
+            note_counts(guesses)
 
     flat.__annotations__ = {name: hint for name, _, hint in parameters}
     flat.__signature__ = inspect.Signature(  # type: ignore[attr-defined]

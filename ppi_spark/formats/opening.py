@@ -1,7 +1,6 @@
 """Opens a user's file as bytes or as text, gzipped or not, and refuses one that would exhaust the memory."""
 
 import lzma
-import re
 import unicodedata
 import zipfile
 import zlib
@@ -12,6 +11,8 @@ from typing import IO, BinaryIO, cast
 from isal import igzip, isal_zlib
 
 from ppi_spark.errors import InputError
+from ppi_spark.formats.decoding import UnrecognisedFileError as UnrecognisedFileError
+from ppi_spark.formats.decoding import decode
 from ppi_spark.storage import Location
 
 HEAD_BYTES = 1 << 16
@@ -28,19 +29,11 @@ ZIP_MAGIC = b"PK\x03\x04"
 
 _BLOCK_BYTES = 2 << 20
 _LARGE_BYTES = 32 << 20
-# Text that was copied from a page may still stand in its code block. The lines keep their numbers.
-_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
-# Accents, Greek, dashes and quotes. As Windows-1252 they would be pairs that nobody types, such as Ã©.
-_UTF8_CHARACTER = re.compile(rb"[\xc2\xc3\xce\xcf][\x80-\xbf]|\xe2[\x80-\x89][\x80-\xbf]")
 _GZIP_MAGIC = b"\x1f\x8b"
 # The stubs of isal give its error as an instance.
 _GZIP_FAULTS = EOFError, igzip.BadGzipFile, cast(type[Exception], isal_zlib.error)
 # Each way of compressing has its own error. RuntimeError is for a password or a method that Python lacks.
 _ZIP_FAULTS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError, RuntimeError
-
-
-class UnrecognisedFileError(InputError):
-    """The file is in none of the formats that we read. In a folder, such a file is passed over."""
 
 
 class _Unzipped(igzip.IGzipFile):
@@ -111,7 +104,7 @@ def line_blocks(stream: IO[bytes], name: str) -> Iterator[tuple[int, bytes]]:
     while more := stream.read(_BLOCK_BYTES):
         block, newline, rest = (rest + more).rpartition(b"\n")
         if newline:
-            yield first, block
+            yield first, block.removesuffix(b"\r")
             first += block.count(b"\n") + 1
         if len(rest) > MAX_LINE_BYTES:
             raise InputError(f"{name}, line {first}: is over the limit of {MAX_LINE_BYTES >> 20} MB")
@@ -119,25 +112,11 @@ def line_blocks(stream: IO[bytes], name: str) -> Iterator[tuple[int, bytes]]:
 
 
 def read_text(location: Location) -> str:
-    """The whole of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in a line feed."""
-    from bs4.dammit import UnicodeDammit
-
-    content = read_whole(location)
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    # Any other encoding is a guess, by whichever detector happens to be installed.
-    is_known = (decoded.original_encoding or "utf-8").startswith(("utf", "windows-1252"))
-    if decoded.contains_replacement_characters or not is_known:
-        raise UnrecognisedFileError(f"{location}: is not text in UTF-8, UTF-16 or Windows-1252")
-    if decoded.original_encoding == "windows-1252" and (found := _UTF8_CHARACTER.search(content)):
-        line = content.count(b"\n", 0, found.start()) + 1
-        raise InputError(
-            f"{location}: line {line} is in UTF-8 and other text is not; save all of it as UTF-8"
-        )
-    text = decoded.unicode_markup or ""
-    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    """The whole of a file, with every line ending in a line feed."""
+    text = decode(read_whole(location), location)
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{location}: is over the limit of {MAX_LINES:,} lines for its format; split it")
-    return _FENCE.sub("", text) if "```" in text[-10:] else text
+    return text
 
 
 def plain(text: str) -> str:

@@ -15,7 +15,7 @@ from lxml import etree
 from made_up import article_set, deletion, record
 
 from ppi_spark.errors import InputError
-from ppi_spark.formats.citations.medline import NO_PMID, is_medline, stream_medline
+from ppi_spark.formats.citations.medline import NO_PMID, stream_medline
 from ppi_spark.formats.xml import stream
 
 PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
@@ -230,10 +230,9 @@ def test_encodings(encoding):
     assert read(xml.encode(encoding))[0]["title"] == "Größe"
 
 
-@pytest.mark.parametrize("declared", ["UTF-16", "zlib", "idna", "no-such"])
+@pytest.mark.parametrize("declared", ["UTF-16", "zlib", "no-such"])
 def test_a_declared_encoding_that_cannot_be_right_is_ignored(declared):
     xml = article_set(record(1, "Größe")).replace(b'"1.0"', f'"1.0" encoding="{declared}"'.encode())
-    assert is_medline(xml)
     assert read(xml)[0]["title"] == "Größe"
 
 

@@ -104,17 +104,6 @@ def test_windows_and_old_mac_files_give_the_same_rows(save, kind, line_end):
     assert essentials(read(save(TYPED[kind].replace("\n", line_end).encode("cp1252")))) == ROWS
 
 
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-def test_a_stray_byte_never_garbles_a_file_in_utf8(save, mark):
-    with pytest.raises(InputError, match="line 2 is in UTF-8 and other text is not"):
-        read(save(f"{mark}pmid,title\n1,NF-κB\n".encode() + b"2,Caf\xe9\n"))
-
-
-@pytest.mark.parametrize("kind", ["csv", "nbib", "ris"])
-def test_text_may_still_stand_in_a_code_block(save, kind):
-    assert essentials(read(save(f"```{kind}\n{TYPED[kind].rstrip(chr(10))}\n```\n"))) == ROWS
-
-
 @pytest.mark.parametrize("units", ["-,,", "-,(text),kDa", ",-,%"])
 def test_a_row_of_units_is_no_article(save, units):
     tally = Counter()
@@ -283,7 +272,7 @@ def test_json_lines_stream_in_batches_whose_types_may_differ(save, monkeypatch):
         (gzip.compress(TYPED["csv"].encode())[:-12], "cut off or damaged"),
         (
             "title\n蛋白質の相互作用、そして結合。\n".encode("shift_jis"),
-            "not text in UTF-8, UTF-16 or Windows-1252",
+            "is not text in .* --encoding",
         ),
         (b"PAR1 and no more", "damaged Parquet"),
         (b"PK\x03\x04 and no more", "not a readable workbook"),

@@ -12,17 +12,12 @@ from ppi_spark.formats.citations.conventions import citation_columns, numbers_or
 from ppi_spark.formats.citations.medline_layout import LAYOUT
 from ppi_spark.formats.documents import DOCUMENTS, Tally, check_text_sizes
 from ppi_spark.formats.fields import Fields
-from ppi_spark.formats.xml.stream import root_name, stream_fields
+from ppi_spark.formats.xml.stream import stream_fields
 
 CHANGES = DOCUMENTS.append(pa.field("deleted", pa.bool_()))
 """Records and deletions, in the order in which they apply."""
 
 NO_PMID = "skipped: XML element without a PMID"
-
-
-def is_medline(head: bytes) -> bool:
-    """Whether a file that starts with these bytes is PubMed XML."""
-    return root_name(head) in LAYOUT.roots
 
 
 def stream_medline(stream: BinaryIO, name: str, tally: Tally) -> Iterator[pa.Table]:

@@ -1,6 +1,5 @@
 """Reads JSON lines, and JSON arrays of the same objects, as tables."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,6 +8,7 @@ import orjson
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
+from ppi_spark.formats.decoding import decode
 from ppi_spark.formats.opening import line_blocks, open_binary, read_text
 from ppi_spark.formats.tables.sheets import Sheet, check_shape
 from ppi_spark.storage import Location
@@ -17,7 +17,7 @@ MAX_NESTING = 8
 """A value that is nested more deeply is kept as its JSON text."""
 
 _OBJECT_ON_ONE_LINE = re.compile(r"\s*\{.*\}[^\S\n]*$", re.MULTILINE)
-_STRING_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|NaN')
+_STRING_OR_NAN = re.compile(r'("(?:[^"\\]|\\.)*+"?)|NaN')
 
 Record = dict[str, Any]
 
@@ -25,13 +25,13 @@ Record = dict[str, Any]
 def stream_json_lines(location: Location) -> Iterator[Sheet]:
     with open_binary(location) as stream:
         for first, block in line_blocks(stream, str(location)):
-            numbered = enumerate(block.removeprefix(codecs.BOM_UTF8).split(b"\n"), first)
+            numbered = enumerate(decode(block, location).split("\n"), first)
             if lines := {number: line for number, line in numbered if line and not line.isspace()}:
                 records = [_record(line, location, number) for number, line in lines.items()]
                 yield Sheet(records_table(records, str(location)), f"{location}, line", list(lines))
 
 
-def _record(line: bytes, location: Location, number: int) -> Record:
+def _record(line: str, location: Location, number: int) -> Record:
     try:
         record = _loads(line)
     except orjson.JSONDecodeError as error:
@@ -41,12 +41,12 @@ def _record(line: bytes, location: Location, number: int) -> Record:
     return record
 
 
-def _loads(content: bytes) -> Any:
+def _loads(content: str) -> Any:
     try:
         return orjson.loads(content)
     except orjson.JSONDecodeError:
         # Python's own `json` writes an empty cell of a data frame as NaN, which is not JSON.
-        return orjson.loads(_STRING_OR_NAN.sub(lambda match: match[1] or b"null", content))
+        return orjson.loads(_STRING_OR_NAN.sub(lambda match: match[1] or "null", content))
 
 
 def read_json_values(location: Location) -> list[Record]:
@@ -54,9 +54,9 @@ def read_json_values(location: Location) -> list[Record]:
     text = read_text(location)
     if _OBJECT_ON_ONE_LINE.match(text):
         lines = enumerate(text.split("\n"), 1)
-        return [_record(line.encode(), location, number) for number, line in lines if line.strip()]
+        return [_record(line, location, number) for number, line in lines if line.strip()]
     try:
-        value = _loads(text.encode())
+        value = _loads(text)
     except orjson.JSONDecodeError as error:
         raise InputError(f"{location}, line {error.lineno}: not JSON: {error.msg}") from None
     records = value if isinstance(value, list) else [value]

@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppi_spark.errors import InputError
+from ppi_spark.formats.decoding import xml_encoding
 from ppi_spark.formats.fields import Fields
 from ppi_spark.formats.xml import markup, scan
 from ppi_spark.formats.xml.byte_masks import WIDTH
@@ -38,13 +39,6 @@ _FAULTS = {
 _MISCELLANY = rb"(?:\s|\xef\xbb\xbf|<\?[^<]*?\?>|<!--(?:-?[^-])*+-->|<!DOCTYPE[^<>\[]*(?:\[.*?\]\s*)?>)*+"
 _ROOT = re.compile(_MISCELLANY + rb"<([\w:.-]++)[^<>]*?(/?)>", re.DOTALL)
 _NO_MORE = re.compile(_MISCELLANY, re.DOTALL)
-_DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding=[\"']([\w-]+)")
-
-
-def root_name(head: bytes) -> str | None:
-    """The root element of a file that starts with these bytes."""
-    found = _ROOT.match(head.decode(_encoding(head), "ignore").encode())
-    return found[1].decode() if found else None
 
 
 def stream_fields(stream: BinaryIO, name: str, layout: Layout) -> Iterator[Fields]:
@@ -69,18 +63,6 @@ def _batch(layout: Layout, count: int, held: list[tuple[NDArray[np.int32], pa.Ar
     )
 
 
-def _encoding(head: bytes) -> str:
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    declared = _DECLARED_ENCODING.match(head)
-    try:
-        name = codecs.lookup(declared[1].decode()).name if declared else "utf-8"
-        # An editor may save a file anew and leave a declaration of UTF-16 in it.
-        return name if b"<?xml".decode(name, "ignore") == "<?xml" else "utf-8"
-    except (LookupError, UnicodeError):
-        return "utf-8"
-
-
 class _Scanner:
     """Feeds the kernel a chunk at a time, and keeps what is left of an unfinished record.
 
@@ -91,7 +73,7 @@ class _Scanner:
         self.stream, self.name, self.layout = stream, name, layout
         self.line, self.has_root = 1, False
         head = stream.read(max(CHUNK_BYTES, 256))
-        encoding = _encoding(head)
+        encoding = xml_encoding(head)
         self.decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)()
         self.pending = PADDING
         self._append(head)
