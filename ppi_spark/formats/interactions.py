@@ -1,13 +1,59 @@
 """The tables of protein pairs and of networks. Offsets count characters and exclude the end."""
 
+from hashlib import blake2b
+
 import pyarrow as pa
+import pyarrow.compute as pc
+
+TYPES = {
+    "binding": ("MI:0915", "physical association"),
+    "modification": ("MI:0414", "enzymatic reaction"),
+    "cleavage": ("MI:0570", "protein cleavage"),
+    "adp-ribosylation": ("MI:0557", "adp ribosylation reaction"),
+} | {
+    name: (f"MI:{number:04}", f"{name} reaction")
+    for name, number in {
+        "phosphorylation": 217,
+        "dephosphorylation": 203,
+        "ubiquitination": 220,
+        "deubiquitination": 204,
+        "sumoylation": 566,
+        "desumoylation": 568,
+        "neddylation": 567,
+        "deneddylation": 569,
+        "acetylation": 192,
+        "deacetylation": 197,
+        "methylation": 213,
+        "demethylation": 871,
+        "palmitoylation": 216,
+        "depalmitoylation": 202,
+        "myristoylation": 214,
+        "farnesylation": 206,
+        "geranylgeranylation": 209,
+        "glycosylation": 559,
+        "deglycosylation": 558,
+        "hydroxylation": 210,
+    }.items()
+}
+"""The values of the column `type`, each with its id and name in PSI-MI."""
 
 PARTNER = pa.schema(
-    [("name", pa.string()), ("gene_id", pa.int64()), ("symbol", pa.string()), ("taxon", pa.int32())]
+    [
+        ("name", pa.string()),
+        ("gene_id", pa.int64()),
+        ("symbol", pa.string()),
+        ("taxon", pa.int32()),
+        ("kind", pa.string()),
+        ("uniprot", pa.string()),
+        ("famplex", pa.string()),
+    ]
 )
 """Who a partner is. Each column stands in a table twice, after `a_` and after `b_`."""
 
-_MENTION = pa.schema([("text", pa.string()), ("start", pa.int32()), ("end", pa.int32()), *PARTNER])
+IDENTIFICATION = pa.schema([*PARTNER, ("id_confidence", pa.float32()), ("species_assumed", pa.bool_())])
+"""The same, with how sure that is for one mention."""
+
+_MENTION = pa.schema([("text", pa.string()), ("start", pa.int32()), ("end", pa.int32()), *IDENTIFICATION])
 
 
 def for_both(partner: pa.Schema) -> list[pa.Field]:
@@ -21,15 +67,26 @@ _PAIR = [
     *for_both(_MENTION),
     ("score", pa.float32()),
     ("interacts", pa.bool_()),
+    ("type", pa.string()),
+    ("enzyme", pa.string()),
     ("interaction_word", pa.string()),
     ("negated", pa.bool_()),
     ("speculated", pa.bool_()),
+    ("mutation", pa.string()),
 ]
 
 INTERACTIONS = pa.schema([("document", pa.int32()), *_PAIR])
 """`document` is the article's row in the input, and `a` is the earlier of the two mentions."""
 
-KEYED_INTERACTIONS = pa.schema([("pmid", pa.int64()), *_PAIR, ("record_id", pa.int64())])
+KEYED_INTERACTIONS = pa.schema(
+    [
+        ("pmid", pa.int64()),
+        ("section", pa.string()),
+        *_PAIR,
+        ("record_id", pa.int64()),
+        ("evidence_id", pa.string()),
+    ]
+)
 """Pairs as they are stored and shown."""
 
 CORPUS_INTERACTIONS = pa.schema([("pair_id", pa.string()), ("pmid", pa.int64()), *_PAIR])
@@ -56,8 +113,28 @@ NEW = pa.field("new", pa.bool_())
 """Added by `--known`. Null where it cannot be told whether the pair is curated."""
 
 
+def evidence_ids(pairs: pa.Table) -> pa.Array:
+    """A name for each row that is the same on every run and with every model, while its text stays."""
+    names = "record_id", "sentence", "sentence_start", "a_start", "b_start"
+    ids = [
+        f"{record_id}_{blake2b(' '.join(map(str, place)).encode(), digest_size=4).hexdigest()}"
+        for record_id, *place in zip(*(pairs[name].to_pylist() for name in names), strict=True)
+    ]
+    return pa.array(ids, pa.string())
+
+
 def with_article_columns(pairs: pa.Table, documents: pa.Table, schema: pa.Schema) -> pa.Table:
-    """INTERACTIONS as `schema`. A column that they lack comes from each pair's row of `documents`."""
+    """INTERACTIONS as `schema`. A column that they lack comes from each pair's row of `documents`.
+
+    Passages of a full text bring their own `section`. Otherwise it is the title or the abstract.
+    """
+    if "section" not in (*documents.column_names, *pairs.column_names):
+        title_length = pc.utf8_length(documents["title"]).take(pairs["document"])
+        in_title = pc.less(pairs["b_start"], title_length)
+        pairs = pairs.append_column("section", pc.if_else(in_title, "title", "abstract"))
+    if "evidence_id" in schema.names:
+        keyed = pairs.append_column("record_id", documents["record_id"].take(pairs["document"]))
+        pairs = pairs.append_column("evidence_id", evidence_ids(keyed))
     columns = [
         pairs[name] if name in pairs.column_names else documents[name].take(pairs["document"])
         for name in schema.names

@@ -1,6 +1,6 @@
 """Decides which two proteins of a sentence interact.
 
-`extractor` runs these in turn: `candidates` pairs up mentions, `reading` analyses their sentences,
+`extractor` runs these in turn: `candidates` pairs up mentions, `syntax` analyses their sentences,
 `features` describe each pair, `model` scores it, and `repeats` keeps one pair for each claim.
 `training` fits that model, and `comparison` sets it beside the published methods.
 `network`, `known` and `question` work on the pairs that were found.

@@ -23,7 +23,6 @@ from ppi_spark.pairs.comparison.trials import Trial
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.training.raw_text import as_articles, count_found
-from ppi_spark.pipeline.extract import extract_pairs
 from ppi_spark.progress import track
 from ppi_spark.storage import Location
 
@@ -117,7 +116,7 @@ class Evaluation:
         schema = KEYED_INTERACTIONS.append(documents.field("number"))
         found = {
             (pair["number"], frozenset(str(pair[f"{side}_gene_id"] or pair[f"{side}_name"]) for side in "ab"))
-            for pair in extract_pairs(documents, extractor, self.tally, schema).to_pylist()
+            for pair in extractor.keyed_pairs(documents, self.tally, schema).to_pylist()
             if not pair["negated"]
         }
         counts = [len(documents), len(labelled), sum(len(genes) == 1 for _, genes in labelled)]

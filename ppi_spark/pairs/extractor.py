@@ -5,21 +5,32 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, Singles
-from ppi_spark.formats.batching import joined
+from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.corpora.pair_corpus import Document, Pair, PairCorpus, Sentence
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.interactions import CORPUS_INTERACTIONS, INTERACTIONS, PARTNER
+from ppi_spark.formats.interactions import (
+    CORPUS_INTERACTIONS,
+    IDENTIFICATION,
+    INTERACTIONS,
+    KEYED_INTERACTIONS,
+    with_article_columns,
+)
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.model_folder import fingerprint_of
 from ppi_spark.pairs.candidates import BATCH_PAIRS, Candidates, Mentions, corpus_candidates, text_candidates
 from ppi_spark.pairs.model import PairModel
-from ppi_spark.pairs.reading.reading import Reading
 from ppi_spark.pairs.repeats import without_repeats
+from ppi_spark.pairs.syntax.analysis import Analysis
+from ppi_spark.pairs.syntax.cues import Cue
+from ppi_spark.pairs.syntax.reactions import BINDING, TYPE_NAMES
 from ppi_spark.storage import Location
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
+
+SEARCHED, PAIRS = "records searched for pairs", "pairs found"
 
 Columns = dict[str, pa.Array | np.ndarray]
 
@@ -44,14 +55,33 @@ class Extractor:
     @property
     def fingerprint(self) -> str:
         """Changes whenever any of the four parts does."""
-        parts = self.model, self.genes, self.tagger, self.parser
+        parts = self.model, self.genes, self.tagger.folder, self.parser
         return fingerprint_of(" ".join(part.fingerprint for part in parts).encode())
+
+    def keyed_pairs(
+        self,
+        documents: pa.Table,
+        tally: Tally,
+        schema: pa.Schema = KEYED_INTERACTIONS,
+        candidates: bool = False,
+    ) -> pa.Table:
+        """The pairs of any number of documents, with those of their columns that `schema` has."""
+        tables = []
+        for batch in text_batches(documents):
+            pairs = self.extract(batch, tally, candidates)
+            tables.append(with_article_columns(pairs, batch, schema))
+            tally.update({SEARCHED: len(batch), "candidate pairs" if candidates else PAIRS: len(pairs)})
+        return joined(tables, schema)
 
     def extract(self, documents: pa.Table, tally: Tally, candidates: bool = False) -> pa.Table:
         """The pairs that interact, or with `candidates` every two mentions, as INTERACTIONS."""
+        return self.pairs_of(*self.mentions(documents), tally, candidates)
+
+    def mentions(self, documents: pa.Table) -> tuple[Tagged, pa.Table]:
+        """A batch of documents with its tags, and its gene mentions."""
         tagged = self.tagger.tag_documents(documents)
-        genes = self.genes.mentions(tagged, documents["mesh"] if "mesh" in documents.column_names else None)
-        return self.pairs_of(tagged, genes, tally, candidates)
+        mesh = documents["mesh"] if "mesh" in documents.column_names else None
+        return tagged, self.genes.mentions(tagged, mesh)
 
     def pairs_of(
         self,
@@ -65,13 +95,13 @@ class Extractor:
         favoured = np.zeros(len(genes), bool) if favoured is None else favoured
         tables = []
         for batch in text_candidates(tagged, Mentions.of_genes(genes), tally):
-            reading = Reading.of(batch, self.parser)
-            scores, rows = self._scored(reading, candidates)
+            analysis = Analysis.of(batch, self.parser)
+            scores, rows = self._scored(analysis, candidates)
             if not candidates:
-                distinct = without_repeats(reading, rows, scores, genes, favoured)
+                distinct = without_repeats(analysis, rows, scores, genes, favoured)
                 tally["pairs left out: said again in their sentence"] += len(rows) - len(distinct)
                 rows = distinct
-            columns = _evidence(batch, genes, rows) | self._verdicts(reading, scores, rows)
+            columns = _evidence(batch, genes, rows) | self._verdicts(analysis, scores, rows)
             tables.append(pa.table(columns, INTERACTIONS))
         return joined(tables, INTERACTIONS)
 
@@ -81,28 +111,35 @@ class Extractor:
         for batch in corpus.batches(BATCH_PAIRS):
             pairs = list(batch.pairs())
             tally["pairs of the corpus scored"] += len(pairs)
-            reading = Reading.of(corpus_candidates(batch, self.tagger), self.parser)
-            scores, rows = self._scored(reading, candidates)
+            analysis = Analysis.of(corpus_candidates(batch, self.tagger), self.parser)
+            scores, rows = self._scored(analysis, candidates)
             table = pa.Table.from_pylist([_corpus_evidence(*pairs[row]) for row in rows], CORPUS_INTERACTIONS)
             columns = dict(zip(table.column_names, table.columns, strict=True))
-            tables.append(pa.table(columns | self._verdicts(reading, scores, rows), CORPUS_INTERACTIONS))
+            tables.append(pa.table(columns | self._verdicts(analysis, scores, rows), CORPUS_INTERACTIONS))
         return joined(tables, CORPUS_INTERACTIONS)
 
-    def _scored(self, reading: Reading, candidates: bool) -> tuple[Singles, Integers]:
+    def _scored(self, analysis: Analysis, candidates: bool) -> tuple[Singles, Integers]:
         """Every pair's score, and the pairs to show."""
-        scores = self.model.score(reading)
+        scores = self.model.score(analysis)
         return scores, np.flatnonzero((scores >= self.threshold) | candidates)
 
-    def _verdicts(self, reading: Reading, scores: Singles, rows: Integers) -> Columns:
+    def _verdicts(self, analysis: Analysis, scores: Singles, rows: Integers) -> Columns:
         """What the model and the rules say of some pairs."""
-        keyword = reading.keyword[rows]
-        words = reading.outline.spelling(keyword[keyword >= 0])
+        keyword = analysis.keyword[rows]
+        words = analysis.outline.spelling(keyword[keyword >= 0])
+        modifies, mutation = analysis.keyword_cue[rows] == Cue.MODIFY, analysis.mutation[rows]
+        mutations = analysis.outline.candidates.tagged.tokens.span_text(
+            mutation.clip(0), mutation.clip(0) + 1
+        )
         return {
             "score": scores[rows],
-            "interacts": scores[rows] >= self.threshold,
+            "interacts": (scores[rows] >= self.threshold) & ~analysis.denied[rows],
+            "type": pa.array(TYPE_NAMES).take(np.where(modifies, analysis.reaction[rows], BINDING)),
+            "enzyme": pa.array(["a", "b"]).take(pa.array(analysis.b_acts[rows].astype(int), mask=~modifies)),
+            "mutation": pc.if_else(mutation >= 0, mutations, None),
             "interaction_word": words.take(pa.array(np.cumsum(keyword >= 0) - 1, mask=keyword < 0)),
-            "negated": reading.negated[rows],
-            "speculated": reading.speculated[rows],
+            "negated": analysis.denied[rows],
+            "speculated": analysis.speculated[rows],
         }
 
 
@@ -120,7 +157,12 @@ def _evidence(candidates: Candidates, genes: pa.Table, rows: Integers) -> Column
     columns |= span("sentence", "sentence", bounds[sentence], bounds[sentence + 1])
     for side, mention in (("a", a), ("b", b)):
         columns |= span(f"{side}_text", side, mentions.first[mention], mentions.stop[mention])
-        columns |= {f"{side}_{name}": genes[name].take(mention) for name in PARTNER.names}
+        columns |= {
+            f"{side}_{f.name}": genes[f.name].take(mention)
+            if f.name in genes.column_names
+            else pa.nulls(len(mention), f.type)
+            for f in IDENTIFICATION
+        }
     return columns
 
 

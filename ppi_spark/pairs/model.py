@@ -14,7 +14,7 @@ from ppi_spark.model_folder import ModelFolder
 from ppi_spark.pairs.features.grams import COLUMNS
 from ppi_spark.pairs.features.measures import measures
 from ppi_spark.pairs.features.views import views
-from ppi_spark.pairs.reading.reading import Reading
+from ppi_spark.pairs.syntax.analysis import Analysis
 from ppi_spark.storage import Location
 from ppi_spark.trees import Trees
 
@@ -90,10 +90,10 @@ class PairModel:
         """The names of the measures that the trees read, in the order of their columns."""
         return [self.info["measures"][column] for column in self.learners.trees.columns]
 
-    def score(self, reading: Reading) -> Singles:
+    def score(self, analysis: Analysis) -> Singles:
         """The probability that each pair interacts."""
-        learners, count = self.learners, len(reading.outline.a)
-        gram_sums = np.sum([view.dot(learners.weights) for view in views(reading)], axis=0)
-        found = dict(measures(reading)) | {AUXILIARY: np.zeros(count)}
+        learners, count = self.learners, len(analysis.outline.a)
+        gram_sums = np.sum([view.dot(learners.weights) for view in views(analysis)], axis=0)
+        found = dict(measures(analysis)) | {AUXILIARY: np.zeros(count)}
         measured = np.array([found[name] for name in self.tree_measures], np.float32)
-        return learners.scores(gram_sums, measured.T, reading.aliases)
+        return learners.scores(gram_sums, measured.T, analysis.aliases)

@@ -9,34 +9,34 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, Singles
 from ppi_spark.pairs.candidates import numbered
-from ppi_spark.pairs.reading.reading import Reading
-from ppi_spark.pairs.reading.scopes import glosses
+from ppi_spark.pairs.syntax.analysis import Analysis
+from ppi_spark.pairs.syntax.scopes import glosses
 
 _NAMED_BY_WEIGHT = r"^p\d+$"
 
 
 def without_repeats(
-    reading: Reading, rows: Integers, scores: Singles, genes: pa.Table, favoured: Flags
+    analysis: Analysis, rows: Integers, scores: Singles, genes: pa.Table, favoured: Flags
 ) -> Integers:
     """Of these pairs, the best for each sentence and two genes. A denial stays beside a claim.
 
     The best has the `favoured` mentions, then the better of two names, then no hedge, then the top score.
     """
-    outline = reading.outline
+    outline = analysis.outline
     mentions, a, b = outline.candidates.mentions, outline.candidates.a[rows], outline.candidates.b[rows]
-    worse, better = _second_names(reading, genes)
+    worse, better = _second_names(analysis, genes)
     gene, flaws = mentions.entity.copy(), np.where(favoured, 0, 3)
     gene[worse] = gene[better]
     flaws[worse] += 1
     partners = numbered(np.minimum(gene[a], gene[b]), np.maximum(gene[a], gene[b]))
-    claims = numbered(2 * outline.sentence[outline.a[rows]] + reading.negated[rows], partners)
-    order = np.lexsort((-scores[rows], reading.speculated[rows], flaws[a] + flaws[b]))
+    claims = numbered(2 * outline.sentence[outline.a[rows]] + analysis.denied[rows], partners)
+    order = np.lexsort((-scores[rows], analysis.speculated[rows], flaws[a] + flaws[b]))
     return np.sort(rows[order[np.unique(claims[order], return_index=True)[1]]])
 
 
-def _second_names(reading: Reading, genes: pa.Table) -> tuple[Integers, Integers]:
+def _second_names(analysis: Analysis, genes: pa.Table) -> tuple[Integers, Integers]:
     """The mentions of each "A (B)" that is one gene: the worse name, and the better: known, or shorter."""
-    candidates, pairs = reading.outline.candidates, np.flatnonzero(glosses(reading.outline))
+    candidates, pairs = analysis.outline.candidates, np.flatnonzero(glosses(analysis.outline))
     a, b = candidates.a[pairs], candidates.b[pairs]
     a_known, b_known = (genes["gene_id"].take(side).is_valid().to_numpy() for side in (a, b))
     a_name, b_name = (genes["name"].take(side) for side in (a, b))

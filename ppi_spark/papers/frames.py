@@ -4,7 +4,7 @@ import numpy as np
 
 from ppi_spark.arrays import offsets_of
 from ppi_spark.kernels import Bytes
-from ppi_spark.pairs.reading.outline import Outline
+from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.tagging.labels import POS_TAGS
 
 FRAME_TAGS = (*POS_TAGS, "PROTEINT", "TRIGGERPRI", "PAD")

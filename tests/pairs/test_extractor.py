@@ -20,9 +20,9 @@ from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs import candidates
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.features.grams import View
-from ppi_spark.pairs.reading.outline import Outline
-from ppi_spark.pairs.reading.reading import Reading
-from ppi_spark.pairs.reading.scopes import negation_scope
+from ppi_spark.pairs.syntax.analysis import Analysis
+from ppi_spark.pairs.syntax.outline import Outline
+from ppi_spark.pairs.syntax.scopes import negation_scope
 
 NAMES = ("RAD51", "BRCA2", "p53", "Smad2/3", "NF-κB")
 WORDS = [*NAMES, "binds", "not", "but", "and", "with", "was", "detected", "may", "called", *"(),./-;"]
@@ -126,7 +126,9 @@ def test_a_sentence_gives_each_claim_once(extractor, text, expected):
     found = extractor.extract(articles(text), tally).to_pylist()
     assert [" ".join(sorted([row["a_name"], row["b_name"]], key=text.index)) for row in found] == expected
     every = extractor.extract(articles(text), Counter(), candidates=True)
-    assert len(found) + tally["pairs left out: said again in their sentence"] == np.sum(every["interacts"])
+    assert len(found) + tally["pairs left out: said again in their sentence"] == np.sum(
+        every["score"].to_numpy() >= extractor.threshold
+    )
 
 
 def test_a_long_list_of_genes_is_skipped_and_counted(extractor):
@@ -177,7 +179,7 @@ def test_entities_may_overlap_and_paths_are_the_shortest(extractor, text, data):
     assert found["pair_id"].to_pylist() == [pair.id for pair in pairs]
     assert np.isfinite(found["score"]).all()
 
-    paths = Reading.of(candidates.corpus_candidates(corpus, extractor.tagger), extractor.parser).paths
+    paths = Analysis.of(candidates.corpus_candidates(corpus, extractor.tagger), extractor.parser).paths
     tree = networkx.Graph(enumerate(paths.head.tolist()))
     for path in np.split(paths.units, paths.offsets[1:-1]):
         assert path.tolist() == networkx.shortest_path(tree, path[0], path[-1])

@@ -7,7 +7,7 @@ import pytest
 from made_up_pairs import corpus_of, sentence
 
 from ppi_spark.pairs.candidates import corpus_candidates
-from ppi_spark.pairs.reading.outline import Outline
+from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.papers.frames import FEATURES, FRAME_TAGS, frames_of
 from ppi_spark.papers.lead_matrix import (
     LeadMatrix,

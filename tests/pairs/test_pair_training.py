@@ -16,7 +16,7 @@ from ppi_spark.pairs.candidates import corpus_candidates
 from ppi_spark.pairs.comparison import methods
 from ppi_spark.pairs.comparison.trials import Trial
 from ppi_spark.pairs.model import PairModel
-from ppi_spark.pairs.reading.reading import Reading
+from ppi_spark.pairs.syntax.analysis import Analysis
 from ppi_spark.pairs.training import fitting
 from ppi_spark.pairs.training.examples import Examples
 from ppi_spark.pairs.training.raw_text import count_found, with_own_mentions
@@ -76,7 +76,7 @@ def test_too_little_to_learn_from(cli, tmp_path):
 
 def test_training_and_extraction_see_the_same_features():
     corpus, tagger, parser, model = random_corpus([1, 2]), Tagger.load(), Parser.load(), PairModel.load()
-    expected = model.score(Reading.of(corpus_candidates(corpus, tagger), parser))
+    expected = model.score(Analysis.of(corpus_candidates(corpus, tagger), parser))
     found = fitting.scores_of(model.learners, Examples.of(corpus, tagger, parser))
     np.testing.assert_allclose(found, expected, atol=1e-5)
 

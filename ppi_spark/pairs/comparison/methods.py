@@ -18,7 +18,7 @@ from ppi_spark.evaluation.thresholds import best_f1_threshold
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus
 from ppi_spark.pairs.candidates import corpus_candidates
 from ppi_spark.pairs.model import PairModel
-from ppi_spark.pairs.reading.outline import Outline
+from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.pairs.training.examples import Examples
 from ppi_spark.pairs.training.fitting import Recipe, fit, held_out_scores
 from ppi_spark.papers.frames import FEATURES, frames_of

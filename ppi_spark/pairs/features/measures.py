@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ppi_spark.arrays import Integers, offsets_of
 from ppi_spark.pairs.candidates import numbered
-from ppi_spark.pairs.reading.cues import Cue
-from ppi_spark.pairs.reading.outline import FINITE_VERBS, Outline, count_between
-from ppi_spark.pairs.reading.reading import KEYWORD_REACH, Reading
+from ppi_spark.pairs.syntax.analysis import KEYWORD_REACH, Analysis
+from ppi_spark.pairs.syntax.cues import Cue
+from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
 
 Measures = Iterator[tuple[str, NDArray[Any]]]
 
@@ -37,12 +37,12 @@ _RELATIONS_ON_PATH = {
 }
 
 
-def measures(reading: Reading) -> Measures:
-    yield from _of_names(reading.outline)
-    yield from _of_words(reading.outline)
-    yield from _of_keyword(reading)
-    yield from _of_path(reading)
-    yield from _of_rivals(reading)
+def measures(analysis: Analysis) -> Measures:
+    yield from _of_names(analysis.outline)
+    yield from _of_words(analysis.outline)
+    yield from _of_keyword(analysis)
+    yield from _of_path(analysis)
+    yield from _of_rivals(analysis)
 
 
 def _of_names(outline: Outline) -> Measures:
@@ -99,20 +99,20 @@ def _of_words(outline: Outline) -> Measures:
         yield f"class_after_{side}", outline.near(classes, last[unit] + 1)
 
 
-def _of_keyword(reading: Reading) -> Measures:
-    outline, keyword = reading.outline, reading.keyword
-    yield "keyword_class", reading.keyword_cue
+def _of_keyword(analysis: Analysis) -> Measures:
+    outline, keyword = analysis.outline, analysis.keyword
+    yield "keyword_class", analysis.keyword_cue
     yield "keyword_form", outline.near(outline.form, keyword)
     yield "keyword_after_a", (keyword >= 0) * (keyword - outline.a)
     yield "keyword_before_b", (keyword >= 0) * (outline.b - keyword)
-    yield "negated", reading.negated
-    yield "speculated", reading.speculated
-    yield "aliases", reading.aliases
-    yield "same_entity", reading.same_entity
+    yield "negated", analysis.under_negation
+    yield "speculated", analysis.speculated
+    yield "aliases", analysis.aliases
+    yield "same_entity", analysis.same_entity
 
 
-def _of_path(reading: Reading) -> Measures:
-    outline, paths = reading.outline, reading.paths
+def _of_path(analysis: Analysis) -> Measures:
+    outline, paths = analysis.outline, analysis.paths
     units, core = paths.units, paths.in_core
     yield "path_length", np.diff(paths.offsets)
     yield "path_rise", paths.top - paths.first
@@ -137,9 +137,9 @@ def _of_path(reading: Reading) -> Measures:
         yield f"{name}_relation", paths.relation[unit]
 
 
-def _of_rivals(reading: Reading) -> Measures:
+def _of_rivals(analysis: Analysis) -> Measures:
     """A name's partner is usually its nearest, and of two mentions of one gene only the nearer counts."""
-    outline = reading.outline
+    outline = analysis.outline
     candidates, apart = outline.candidates, ~outline.listed
     a, b, mentions = candidates.a, candidates.b, candidates.mentions
     gene = numbered(candidates.tagged.tokens.sentence_of[mentions.first], mentions.entity)
@@ -147,7 +147,7 @@ def _of_rivals(reading: Reading) -> Measures:
     yield "a_repeats", repeats[a]
     yield "b_repeats", repeats[b]
     genes = numbered(np.minimum(gene[a], gene[b]), np.maximum(gene[a], gene[b]))
-    for name, length in (("distance", outline.b - outline.a), ("path", reading.paths.core_length)):
+    for name, length in (("distance", outline.b - outline.a), ("path", analysis.paths.core_length)):
         yield f"{name}_over_shortest_of_genes", length - _least(length, genes, len(genes))[genes]
         shortest = _least(np.tile(length[apart], 2), np.append(a[apart], b[apart]), len(gene))
         yield f"{name}_over_shortest_of_a", np.where(apart, length - shortest[a], -1)

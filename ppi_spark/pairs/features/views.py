@@ -10,24 +10,24 @@ import numpy as np
 
 from ppi_spark.arrays import Integers, offsets_of, ranges
 from ppi_spark.pairs.features.grams import View, combined
-from ppi_spark.pairs.reading.cues import Cue
-from ppi_spark.pairs.reading.outline import Outline
-from ppi_spark.pairs.reading.reading import KEYWORD_REACH, Reading
+from ppi_spark.pairs.syntax.analysis import KEYWORD_REACH, Analysis
+from ppi_spark.pairs.syntax.cues import Cue
+from ppi_spark.pairs.syntax.outline import Outline
 
 WINDOW = 3
 _MODIFIERS = "NN NNS NNP NNPS FW JJ JJR JJS RB RBR RBS CD LS DT PDT SYM ( ) `` '' ."
 _FIRST_RELATION = 1024
 
 
-def views(reading: Reading) -> Iterator[View]:
-    outline = reading.outline
+def views(analysis: Analysis) -> Iterator[View]:
+    outline = analysis.outline
     yield from _word_views(outline)
     yield from _skeleton_views(outline)
     yield from _cue_views(outline)
-    yield from _path_views(reading)
-    yield _dependents(reading)
-    yield from _structure_views(reading)
-    yield from _neighbour_views(reading)
+    yield from _path_views(analysis)
+    yield _dependents(analysis)
+    yield from _structure_views(analysis)
+    yield from _neighbour_views(analysis)
 
 
 def _word_views(outline: Outline) -> Iterator[View]:
@@ -67,9 +67,9 @@ def _cue_views(outline: Outline) -> Iterator[View]:
     yield View.of_bags("cue kinds", kinds, offsets)
 
 
-def _path_views(reading: Reading) -> Iterator[View]:
+def _path_views(analysis: Analysis) -> Iterator[View]:
     """Units alternate with the relations that join them."""
-    outline, paths = reading.outline, reading.paths
+    outline, paths = analysis.outline, analysis.paths
     upward = paths.side < 0
     lower = np.minimum(np.arange(len(upward)) + ~upward, len(upward) - 1)
     edges = (_FIRST_RELATION + 2 * paths.relation[paths.units[lower]].astype(int) + upward).astype(np.uint64)
@@ -86,9 +86,9 @@ def _path_views(reading: Reading) -> Iterator[View]:
         yield View(name, run, bounds[:-1], bounds[1:], bounds[:-1], bounds[1:] - 1, longest, whole=True)
 
 
-def _dependents(reading: Reading) -> View:
+def _dependents(analysis: Analysis) -> View:
     """The words that hang from the path, such as a `not`."""
-    outline, paths = reading.outline, reading.paths
+    outline, paths = analysis.outline, analysis.paths
     children = np.argsort(paths.head, kind="stable")
     first_child = offsets_of(np.bincount(paths.head + 1, minlength=len(outline) + 1))[1:]
     ranks, place = ranges(first_child[paths.units], first_child[paths.units + 1])
@@ -103,36 +103,45 @@ def _dependents(reading: Reading) -> View:
     return View.of_bags("dependents", hung, np.searchsorted(place, paths.offsets))
 
 
-def _structure_views(reading: Reading) -> Iterator[View]:
-    outline, keyword = reading.outline, reading.keyword
+def _structure_views(analysis: Analysis) -> Iterator[View]:
+    outline, keyword = analysis.outline, analysis.keyword
     a, b, listed = outline.a, outline.b, outline.listed
     first, last = outline.lists
     gap = np.digitize(b - a, [1, 2, 3, 4, 6, 9, 13, 20])
-    length, apart = np.minimum(reading.paths.core_length, 9), _lists_apart(outline)
+    length, apart = np.minimum(analysis.paths.core_length, 9), _lists_apart(outline)
     region = (keyword >= 0).astype(int) + (keyword > a) + (keyword > b)
     (a_place, a_next), (b_place, b_next) = _nesting(outline)
     sizes = (np.minimum(last[unit] - first[unit], 6) for unit in (a, b))
-    alone = [gap, length, apart, reading.same_entity, reading.negated, reading.aliases, a_place, b_place]
+    alone = [
+        gap,
+        length,
+        apart,
+        analysis.same_entity,
+        analysis.under_negation,
+        analysis.aliases,
+        a_place,
+        b_place,
+    ]
     together = [combined(a_place, b_place, a == b), combined(listed, *sizes), combined(region, listed)]
     depths = combined(outline.brackets.depth[a], outline.brackets.depth[b])
     yield View.of_slots("structure", [*alone, *together, depths])
     yield View.of_slots("nesting", [combined(a_place, a_next), combined(b_place, b_next)])
 
-    top, above = reading.paths.governors(1)
+    top, above = analysis.paths.governors(1)
     kind = combined(outline.near(outline.kinds, keyword), region)
     keyword_slots = [
         *(kind, combined(kind, apart), combined(kind, length)),
         combined(kind, outline.near(outline.roots, keyword + (keyword >= 0)), listed),
         combined(outline.near(outline.roots, keyword), region),
-        *(reading.keyword_cue, combined(reading.keyword_cue, gap)),
+        *(analysis.keyword_cue, combined(analysis.keyword_cue, gap)),
         *(symbols[top] for symbols in (outline.roots, outline.kinds)),
         *(combined(outline.near(symbols, above), listed) for symbols in (outline.roots, outline.kinds)),
     ]
     yield View.of_slots("keyword", keyword_slots)
 
 
-def _neighbour_views(reading: Reading) -> Iterator[View]:
-    outline, paths = reading.outline, reading.paths
+def _neighbour_views(analysis: Analysis) -> Iterator[View]:
+    outline, paths = analysis.outline, analysis.paths
     (first, last), listed = outline.lists, outline.listed
     a_sides, b_sides = ((first[unit] - 1, last[unit] + 1) for unit in (outline.a, outline.b))
 

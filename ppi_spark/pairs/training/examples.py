@@ -17,8 +17,8 @@ from ppi_spark.pairs.features.grams import COLUMNS
 from ppi_spark.pairs.features.measures import measures
 from ppi_spark.pairs.features.views import views
 from ppi_spark.pairs.model import AUXILIARY
-from ppi_spark.pairs.reading.cues import Cue
-from ppi_spark.pairs.reading.reading import Reading
+from ppi_spark.pairs.syntax.analysis import Analysis
+from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagger
 
@@ -40,11 +40,11 @@ class Examples:
         labels = corpus.labels()
         if not len(labels):
             raise InputError(f"{corpus.name} has no pairs")
-        reading = Reading.of(corpus_candidates(corpus, tagger), parser)
-        parts = [view.rows().to_scipy() for view in views(reading)]
+        analysis = Analysis.of(corpus_candidates(corpus, tagger), parser)
+        parts = [view.rows().to_scipy() for view in views(analysis)]
         for part in parts:
             part.sum_duplicates()
-        found = dict(measures(reading)) | {AUXILIARY: np.full(len(labels), auxiliary)}
+        found = dict(measures(analysis)) | {AUXILIARY: np.full(len(labels), auxiliary)}
         matrix = np.array(list(found.values()), np.float32).T
         return cls(corpus.articles(), labels, sum(parts[1:], parts[0]), matrix, list(found))
 

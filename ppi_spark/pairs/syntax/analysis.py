@@ -1,4 +1,4 @@
-"""All that is read from the sentences of a batch of candidates, for the features and for the output."""
+"""What the sentences of a batch say about each candidate pair, for the features and for the output."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +7,11 @@ import numpy as np
 
 from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
 from ppi_spark.pairs.candidates import Candidates
-from ppi_spark.pairs.reading import scopes
-from ppi_spark.pairs.reading.cues import Cue
-from ppi_spark.pairs.reading.outline import FINITE_VERBS, Outline, count_between
-from ppi_spark.pairs.reading.paths import Paths
+from ppi_spark.pairs.syntax import reactions, scopes
+from ppi_spark.pairs.syntax.cues import Cue
+from ppi_spark.pairs.syntax.mutations import mutations_of
+from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
+from ppi_spark.pairs.syntax.paths import Paths
 from ppi_spark.tagging.parser import Parser
 
 KEYWORD_REACH = 5
@@ -19,12 +20,12 @@ _OFF_PATH, _OUTSIDE_PAIR, _SUPERSEDED = 4, 2, 8
 
 
 @dataclass(frozen=True)
-class Reading:
+class Analysis:
     outline: Outline
     paths: Paths
 
     @classmethod
-    def of(cls, candidates: Candidates, parser: Parser) -> "Reading":
+    def of(cls, candidates: Candidates, parser: Parser) -> "Analysis":
         outline = Outline.of(candidates)
         return cls(outline, Paths.of(outline, parser))
 
@@ -56,8 +57,28 @@ class Reading:
         return self.outline.near(self.outline.cue, self.keyword)
 
     @cached_property
-    def negated(self) -> Flags:
+    def under_negation(self) -> Flags:
         return self._touched_by(scopes.negation_scope(self.outline))
+
+    @cached_property
+    def denied(self) -> Flags:
+        """That a mutant fails to bind is no denial: it is evidence that the protein does."""
+        stated = self._touched_by(scopes.denial_scope(self.outline))
+        return stated & (self.mutation < 0) & ~scopes.is_conditional(self.outline)
+
+    @cached_property
+    def mutation(self) -> Integers:
+        """The token that names each pair's mutation, or -1."""
+        return mutations_of(self.outline, self.keyword)
+
+    @cached_property
+    def reaction(self) -> Integers:
+        """The place in TYPE_NAMES of the reaction that each pair undergoes, if it undergoes any."""
+        return reactions.nearest_reactions(self.outline, self.keyword)
+
+    @cached_property
+    def b_acts(self) -> Flags:
+        return reactions.b_acts(self.outline, self.keyword)
 
     @cached_property
     def speculated(self) -> Flags:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ppi_spark.arrays import Flags, Integers, offsets_of, owners
 from ppi_spark.kernels import Bytes, Offsets, kernel
-from ppi_spark.pairs.reading.outline import Outline, labels_among
+from ppi_spark.pairs.syntax.outline import Outline, labels_among
 from ppi_spark.tagging.parser import RELATIONS, Parser
 
 

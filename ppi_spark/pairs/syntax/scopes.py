@@ -4,26 +4,52 @@ import numpy as np
 
 from ppi_spark.arrays import Flags, Integers
 from ppi_spark.kernels import lean_kernel
-from ppi_spark.pairs.reading.cues import Cue
-from ppi_spark.pairs.reading.outline import FINITE_VERBS, Outline, count_between
+from ppi_spark.pairs.syntax.cues import Cue
+from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
 
 ALIAS_GAP = 16
+_NEGATION_REACH = 3
+_NOT_THE_INTERACTION = """understand understood know known clear elucidate characterize characterise define
+    investigate study explore address resolve disturb perturb affect effect alter change influence impair
+    disrupt abolish prevent block inhibit interfere compromise reduce increase enhance modulate require
+    necessary essential need dispensable depend dependent involve contribute compete difference"""
+_ALTERED_FORMS = "unphosphorylated nonphosphorylated dephosphorylated unmodified inactive denatured"
 _ALIAS_FILLERS = """also as to be which now previously originally here herein commonly otherwise or and
     protein gene / " '"""
 
 
-def negation_scope(outline: Outline) -> Flags:
-    """The units that a denial covers."""
+def negation_scope(outline: Outline, ignored: Flags | bool = False) -> Flags:
+    """The units that a word of negation covers, unless it is `ignored`."""
     before, after = outline.before, outline.after
     cues = (outline.cue == Cue.NEGATE) & ~before(outline.reads("only just merely"))
     lack_of = outline.reads("lack absence") & before(outline.reads("of"))
     cues |= lack_of & before(before(outline.cue == Cue.BIND))
     ability = outline.reads("ability capacity")
     cues |= outline.reads("lack lose lost") & (before(ability) | before(before(ability)))
+    cues &= ~np.asarray(ignored)
     # "... was not detected" denies what came before it; "was not found to ..." does not.
     be, seen = outline.reads("be"), (outline.cue == Cue.OBSERVE) & ~before(outline.reads("to"))
     backward = after(be) & before(seen) | before(be) & before(before(seen)) | before(outline.reads("occur"))
     return _scope(outline, cues & ~backward, cues & backward | after(be) & outline.reads("undetectable"))
+
+
+def denial_scope(outline: Outline) -> Flags:
+    """As `negation_scope`, without "is not understood how A binds B" and "does not disturb their binding"."""
+    other_matter = outline.reads(_NOT_THE_INTERACTION) | outline.reads("longer")
+    passable = outline.tagged_as("RB RBR DT") | outline.reads(
+        "be been well yet to appear seem significant major"
+    )
+    for _ in range(_NEGATION_REACH):
+        other_matter |= passable & outline.before(other_matter)
+    return negation_scope(outline, outline.before(other_matter))
+
+
+def is_conditional(outline: Outline) -> Flags:
+    """Whether each pair's sentence names a condition, so that a denial implies binding at other times."""
+    absent = outline.reads("absence") & outline.after(outline.after(outline.reads("in")))
+    changed = outline.reads(_ALTERED_FORMS) & outline.before(outline.is_name)
+    conditions = absent | changed | outline.reads("unless until without")
+    return count_between(conditions, outline.start - 1, outline.stop) > 0
 
 
 def speculation_scope(outline: Outline) -> Flags:

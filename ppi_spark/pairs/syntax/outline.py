@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
 from ppi_spark.kernels import Bytes
 from ppi_spark.pairs.candidates import Candidates
-from ppi_spark.pairs.reading.brackets import Brackets
-from ppi_spark.pairs.reading.cues import Cue, cues_of, is_among
+from ppi_spark.pairs.syntax.brackets import Brackets
+from ppi_spark.pairs.syntax.cues import Cue, cues_of, is_among
 from ppi_spark.tagging.labels import POS_TAGS
 from ppi_spark.text.lexicon import Hashes, Lexicon
 
