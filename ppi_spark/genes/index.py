@@ -41,6 +41,11 @@ MENTIONS = pa.schema(
         ("gene_id", pa.int64()),
         ("symbol", pa.string()),
         ("taxon", pa.int32()),
+        ("kind", pa.string()),
+        ("uniprot", pa.string()),
+        ("famplex", pa.string()),
+        ("id_confidence", pa.float32()),
+        ("species_assumed", pa.bool_()),
     ]
 )
 """In the order of the text. Mentions of one thing in one text share an `entity` and a `name`."""
@@ -96,6 +101,7 @@ class GeneIndex:
         identity = paired(text, name_keys(name))
         _, first_mentions, entity = np.unique(identity, return_index=True, return_inverse=True)
         columns = [text, names.first, names.stop, first_mentions[entity], name, *genes.columns]
+        columns += [pa.repeat("protein", len(text)), *[pa.nulls(len(text))] * 4]
         return pa.table(columns, names=MENTIONS.names).cast(MENTIONS)
 
     def options(self, tagged: "Tagged") -> Options:

@@ -43,7 +43,7 @@ class Annotator:
                 f"the features were made with another {self.KIND}; name that one with --{self.KIND}"
             )
         files = {name: content for name, content in model.files.items() if name != INFO_FILE}
-        if self.fingerprint != self.load().fingerprint:
+        if self.folder.fingerprint != self.load().folder.fingerprint:
             files |= {f"{self.KIND}.{name}": content for name, content in self.folder.files.items()}
         info = {**model.info, self.KIND: self.fingerprint}
         return ModelFolder.build(info["kind"], info["format_version"], info, files=files)

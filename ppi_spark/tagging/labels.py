@@ -15,6 +15,9 @@ POS_TAGS = (
 )
 ENTITY_TYPES = ("protein", "DNA", "RNA", "cell_line", "cell_type")
 GENE_TYPES = ("gene",)
+PARTNER_TYPES = ("protein", "family", "complex", "other")
+"""The last is no partner: a chemical, a domain, a cell line, an organism or a disease."""
+PROTEIN, FAMILY, COMPLEX, OTHER = range(len(PARTNER_TYPES))
 
 # A token outside every span has label 0. One in a span of type t has 4 t + its place in the span.
 OUTSIDE, BEGINS, INSIDE, ENDS, SINGLE = range(5)

@@ -1,4 +1,4 @@
-"""The tagger: parts of speech, the five entity types, and gene names."""
+"""The tagger: parts of speech, the five entity types, gene names, and the partners of pairs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,9 +21,21 @@ from ppi_spark.text.tokens import Tokens, tokenise_documents
 
 
 class Tagger(Annotator):
-    """Three heads, each a linear chain, over the same attributes of words."""
+    """Heads, each a linear chain, over the same attributes of words."""
 
     KIND, FORMAT_VERSION = "tagger", 1
+    FEATURE_HEADS = ("pos", "entities", "genes")
+    """Those from which other models make their features. The `partners` head only says what to score."""
+
+    @property
+    def fingerprint(self) -> str:
+        """That of the FEATURE_HEADS, so that a new partners head leaves models that read them valid."""
+        return self.folder.info.get("extends", self.folder.fingerprint)
+
+    @property
+    def mentions_head(self) -> str:
+        """The head that finds partners. Without one of its own, every gene name is a protein."""
+        return "partners" if "partners" in self.folder.info["heads"] else "genes"
 
     @cached_property
     def classes(self) -> WordClasses:
@@ -82,6 +94,11 @@ class Tagged:
     def genes(self) -> Spans:
         """The bare names of genes, proteins and their families: `IL-2` in `IL-2 gene`."""
         return Spans.from_labels(self._decode("genes"))
+
+    @cached_property
+    def partners(self) -> Spans:
+        """Bare names, each of one of the PARTNER_TYPES."""
+        return Spans.from_labels(self._decode(self.tagger.mentions_head))
 
     @cached_property
     def _attributes(self) -> tuple[Attributes, Attributes]:

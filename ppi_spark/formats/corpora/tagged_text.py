@@ -1,7 +1,8 @@
 """Corpora for the tagger and the parser: IOB, word-and-tag columns, CoNLL-U and standoff JSON Lines.
 
-PubTator and BioC files are read too. Every corpus becomes text with labelled character spans, so
-that its own way of cutting words does not matter.
+PubTator, BioC and folders of standoff files are read too.
+Every corpus becomes text with labelled character spans, so that
+its own way of cutting words does not matter.
 """
 
 import hashlib
@@ -9,14 +10,18 @@ import re
 import zlib
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from ppi_spark.errors import InputError
+from ppi_spark.formats.corpora.standoff import read_standoff
 from ppi_spark.formats.opening import read_text
 from ppi_spark.formats.reading import read_annotated
 from ppi_spark.storage import Location
+
+UNTYPED = "name"
+"""The label of a mention whose corpus lists a document's names, with no offsets or types."""
 
 _CONLLU_COLUMNS = 10
 _DOCUMENT_LINE = re.compile(
@@ -75,6 +80,8 @@ class TaggedText:
 
 def read_tagged_text(location: Location) -> TaggedText:
     """Read a corpus, whose format is told by its content."""
+    if location.is_folder():
+        return _standoff_folder(location)
     lines = read_text(location).split("\n")
     first = next((line.strip() for line in lines if line.strip()), "")
     are_sentences = are_words = False
@@ -110,12 +117,43 @@ def _number_of(identity: str) -> int:
     return -1 - zlib.crc32(identity.encode())
 
 
+def _standoff_folder(folder: Location) -> TaggedText:
+    passages = [
+        Passage(
+            document.pmid or _number_of(document.text),
+            document.text,
+            [Span(start, end, label) for label, start, end in document.entities.values()],
+            max(document.text.find("\n"), 0),
+        )
+        for document in read_standoff(folder)
+    ]
+    return TaggedText(
+        folder.name, hashlib.sha256(repr(passages).encode()).hexdigest(), passages, False, False
+    )
+
+
+def _listed_spans(record: dict[str, Any]) -> list[Span]:
+    if record["entities"] is None:
+        found = (
+            match.span()
+            for name in record["entity_names"]
+            for match in re.finditer(rf"(?<!\w){re.escape(name)}(?!\w)", record["text"])
+            if len(name) > 1
+        )
+        return [Span(start, end, UNTYPED) for start, end in found]
+    rows = ([e["start"], e["end"], e["type"]] if isinstance(e, dict) else e for e in record["entities"])
+    return [Span(int(start), int(end), str(label)) for start, end, label in rows]
+
+
 def _standoff(line: str, place: str) -> Passage:
-    """A line with `text`, `entities` as [start, end, type], and `pmid`. A first line of text is the title."""
+    """A line with `text`, `pmid`, and `entities` as [start, end, type] or as objects with those keys.
+
+    Where `entities` is null, `entity_names` are sought in the text. A first line of text is the title.
+    """
     try:
         record = orjson.loads(line)
         text = record["text"]
-        spans = [Span(int(start), int(end), str(label)) for start, end, label in record["entities"]]
+        spans = _listed_spans(record)
         passage = Passage(int(record.get("pmid") or _number_of(text)), text, spans, max(text.find("\n"), 0))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(

@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
+from ppi_spark.formats.corpora.pair_corpus import read_pair_corpus
+from ppi_spark.formats.corpora.pair_files import is_pair_corpus
 from ppi_spark.formats.corpora.tagged_text import TaggedText, read_tagged_text
 from ppi_spark.formats.databases.gene_files import GENES, read_genes
 from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
@@ -29,7 +31,7 @@ class TaggerSources(NamedTuple):
 
 def build_tagger(sources: TaggerSources, base: Location | None, tally: Tally, seed: int = 0) -> Tagger:
     """Without unlabelled text, the base tagger (or the shipped one) gives the word classes."""
-    excluded = {passage.document for file in sources.exclude for passage in read_tagged_text(file).passages}
+    excluded = {document for file in sources.exclude for document in documents_in(file)}
     corpora, auxiliary = (
         [_read_without(file, excluded, tally) for file in files]
         for files in (sources.corpora, sources.auxiliary)
@@ -38,6 +40,18 @@ def build_tagger(sources: TaggerSources, base: Location | None, tally: Tally, se
         return train_tagger(corpora, auxiliary, Tagger.load(base), tally, seed)
     classes = _word_classes(sources, [*corpora, *auxiliary], excluded, seed)
     return train_tagger(corpora, auxiliary, classes, tally, seed)
+
+
+def documents_in(file: Location) -> set[int]:
+    """The documents of a labelled corpus, or the PMIDs of any file of articles or list of PMIDs."""
+    if not file.is_folder() and is_pair_corpus(file):
+        return {document.pmid for document in read_pair_corpus(file, Tally()).documents if document.pmid}
+    try:
+        return read_tagged_text(file).documents
+    except InputError:
+        return {
+            pmid for records in stream_records(file, Tally()) for pmid in records["pmid"].to_pylist() if pmid
+        }
 
 
 def _read_without(file: Location, excluded: set[int], tally: Tally) -> TaggedText:

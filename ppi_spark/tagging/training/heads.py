@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppi_spark.arrays import Flags
-from ppi_spark.tagging.labels import ENTITY_TYPES, GENE_TYPES, POS_TAGS, span_transitions
+from ppi_spark.tagging.labels import ENTITY_TYPES, GENE_TYPES, PARTNER_TYPES, POS_TAGS, span_transitions
 from ppi_spark.tagging.training.crf import Schedule
 
 
@@ -40,6 +40,7 @@ _MENTIONS = """
     defined+0, lower-1 lower+0, lower+0 lower+1, brief-1 brief+0 brief+1,
     brief+0 lower+1
 """
+_PARTNERS = "defined+0 brief+0, stem+2, stem-2, suffix3+0 shape+0, lower-1 shape+0"
 
 HEADS = {
     "pos": Head(
@@ -59,5 +60,11 @@ HEADS = {
         span_transitions(len(GENE_TYPES)),
         size=60_000,
         schedule=Schedule(rate=0.07, margin=2.5),
+    ),
+    "partners": Head(
+        template_names(f"{_SPELLING}, {_MENTIONS}, {_PARTNERS}"),
+        span_transitions(len(PARTNER_TYPES)),
+        size=100_000,
+        schedule=Schedule(epochs=8, rate=0.07, margin=2.5),
     ),
 }

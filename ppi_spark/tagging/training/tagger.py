@@ -20,6 +20,7 @@ from ppi_spark.tagging.templates import REACH, Line, Templates
 from ppi_spark.tagging.training.crf import LabelSets
 from ppi_spark.tagging.training.fitting import fit_weights
 from ppi_spark.tagging.training.heads import HEADS, Head
+from ppi_spark.tagging.training.partners import allowed_partners, marks_families
 from ppi_spark.tagging.training.projection import (
     ENTITY_LABELS,
     GENE_LABELS,
@@ -51,15 +52,20 @@ def train_tagger(
 ) -> Tagger:
     """Train each head that has a corpus. A base tagger gives its word classes and the other heads.
 
+    Once a corpus marks families or complexes, all corpora of mentions train the partners head alone.
     Auxiliary corpora follow other conventions: they teach, but `corpora` decide where they differ.
     """
     lessons = _lessons(corpora, auxiliary, tally)
     if isinstance(base, Tagger):
         classes, arrays, heads = base.classes, dict(base.folder.arrays), dict(base.folder.info["heads"])
-    elif missing := [name for name in HEADS if name not in lessons]:
+    elif missing := [name for name in Tagger.FEATURE_HEADS if name not in lessons]:
         raise InputError(f"new word classes need a corpus for every head, and {missing[0]!r} has none")
     else:
         classes, arrays, heads = base, base.usage.to_arrays("usage") | base.listed.to_arrays("listed"), {}
+    if "genes" in lessons:
+        # The new gene names are to be the mentions, and a partners head would take their place.
+        heads.pop("partners", None)
+        arrays = {name: array for name, array in arrays.items() if not name.startswith("partners.")}
 
     if "entities" in lessons and "genes" in lessons:
         teacher = fit_head(HEADS["entities"], lessons["entities"], classes, seed)
@@ -73,17 +79,23 @@ def train_tagger(
             "schedule": dataclasses.asdict(HEADS[name].schedule) | {"seed": seed},
             "templates": HEADS[name].templates,
         }
-    return Tagger(ModelFolder.build(Tagger.KIND, Tagger.FORMAT_VERSION, {"heads": heads}, arrays))
+    info: dict[str, object] = {"heads": heads}
+    if isinstance(base, Tagger) and lessons.keys().isdisjoint(Tagger.FEATURE_HEADS):
+        info["extends"] = base.fingerprint
+    return Tagger(ModelFolder.build(Tagger.KIND, Tagger.FORMAT_VERSION, info, arrays))
 
 
 def _lessons(
     corpora: Sequence[TaggedText], auxiliary: Sequence[TaggedText], tally: Tally
 ) -> dict[str, list[Lesson]]:
     lessons: dict[str, list[Lesson]] = {}
+    are_partners = any(map(marks_families, corpora))
     for place, corpus in enumerate([*corpora, *auxiliary]):
         projection = Projection.of(corpus)
-        name = head_of(corpus)
-        if name == "pos":
+        name = "partners" if are_partners and not corpus.are_words else head_of(corpus)
+        if name == "partners":
+            allowed = allowed_partners(projection)
+        elif name == "pos":
             allowed = allowed_tags(projection)
         else:
             known = GENE_LABELS if name == "genes" else ENTITY_LABELS
