@@ -1,6 +1,5 @@
 """`ppi-spark decide` and `ppi-spark export decisions`."""
 
-import getpass
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,37 +32,24 @@ def decide(
             metavar="FILE", help="Articles that a database has curated: PMIDs, or a BioGRID or MITAB file."
         ),
     ] = None,
+    repair: Annotated[
+        bool, Option("--repair", help="Go on after a file of decisions is lost or damaged and has no backup.")
+    ] = False,
 ) -> None:
     """Record curators' decisions in the store, and print any conflicts. Repeating a file is harmless."""
-    from ppi_spark.curation.decision_files import read_curated_pmids, read_decisions
-    from ppi_spark.curation.decisions import DecisionLog, Decisions
-    from ppi_spark.formats.documents import Tally
+    from ppi_spark.curation.recording import record
 
-    if not (files or curated):
+    if not (files or curated or repair):
         raise InputError("give files of decisions, or --curated")
-    snapshot, tally = open_snapshot(store), Tally()
-    root = snapshot.root
-
-    def unnamed() -> str:
-        name = curator or getpass.getuser()
-        tally[f"rows name no curator, and count as {name}'s"] += 1
-        return name
-
-    offers = [read_decisions(file, unnamed, tally) for file in _expanded(locations(files))]
-    offers += [read_curated_pmids(file, file.name, tally) for file in locations(curated)]
-    log, news = DecisionLog(root).append(offers)
-    after = log.about(news["record_id"])
-    before = Decisions(after.rows[: len(after.rows) - len(news)])
-    tally.update(f"recorded as {decision}" for decision in news["decision"].to_pylist())
-    tally.update(f"recorded under the name {name}" for name in news["curator"].to_pylist())
+    snapshot = open_snapshot(store)
+    if repair:
+        _repair(snapshot.root)
+    news, disputed, tally = record(snapshot.root, locations(files), curator, locations(curated))
     ids = news["record_id"].unique()
     stored = snapshot.lookup(ids, ["record_id"])
     tally["articles are not in the store; their decisions are kept"] = len(ids) - len(stored)
-    repeats = sum(len(offer.rows) for offer in offers) - len(news)
-    tally["were recorded already, or are revised lower in their sheet"] = repeats
-    tally["revise an earlier decision of the same curator"] = after.revised - before.revised
-    conflicts = _print_conflicts(after.conflicts())
-    summary(f"Recorded {len(news):,} decisions in {root}", tally)
+    conflicts = _print_conflicts(disputed)
+    summary(f"Recorded {len(news):,} decisions in {snapshot.root}", tally)
     if conflicts:
         note(
             f"Conflicts: {conflicts:,}. Every side is kept; `ppi-spark queue --unsure` offers a second look."
@@ -75,7 +61,7 @@ def export_decisions(
     out: Out = None,
     overwrite: Overwrite = False,
     history: Annotated[
-        bool, Option("--history", help="Include decisions that their curator later revised.")
+        bool, Option("--history", help="Include decisions that their curator later revised or withdrew.")
     ] = False,
 ) -> None:
     """Write each curator's decisions, with the team's verdict on each article."""
@@ -87,10 +73,12 @@ def export_decisions(
     summary(f"Wrote {write_tables([table], table.schema, target):,} decisions")
 
 
-def _expanded(given: list[Location]) -> list[Location]:
-    """A folder gives its files, less the lock that Excel keeps beside an open one."""
-    files = [file for one in given for file in (one.list() if one.is_folder() else [one])]
-    return [file for file in files if not file.name.startswith("~$")]
+def _repair(store: Location) -> None:
+    from ppi_spark.curation.decisions import DecisionLog
+
+    for file, is_whole in DecisionLog(store).repair().items():
+        outcome = "nothing is lost" if is_whole else "what it first recorded is lost; give those files again"
+        note(f"Rebuilt {file}: {outcome}.")
 
 
 def _print_conflicts(decisions: "pa.Table") -> int:

@@ -1,20 +1,25 @@
-"""Reads decisions from the digest's download, or from any sheet with PMIDs and a column of answers."""
+"""Reads decisions from a page's download, or from any sheet with PMIDs and a column of answers."""
 
+import getpass
 import re
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import count
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.curation.decisions import ACCEPT, CURATED, DECISIONS, REJECT, UNSURE, Offer
+from ppi_spark.curation.decision_times import parse_times
+from ppi_spark.curation.offers import Offer, check_rows
+from ppi_spark.curation.verdicts import ACCEPT, CORRECT, CURATED, DECISIONS, REJECT, UNSURE, WITHDRAWN
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.pmids import read_pmids
 from ppi_spark.formats.tables.columns import (
     LABEL_NAMES,
     PMID_NAMES,
+    as_text,
+    column_key,
     find_column,
     label_column,
     parse_labels,
@@ -23,56 +28,134 @@ from ppi_spark.formats.tables.columns import (
 from ppi_spark.formats.tables.sheets import Sheet, read_sheet
 from ppi_spark.storage import Location
 
-CURATOR_NAMES = ("curator", "reviewer", "screener")
-TIME_NAMES = ("decided at",)
-NOTE_NAMES = ("note", "notes", "comment", "comments")
-_OWN_WORDS = {CURATED: CURATED} | dict.fromkeys((UNSURE, "maybe", "unclear", "?"), UNSURE)
+# These match a column's name without its case, spaces and punctuation.
+_ROLE = "(?:bio)?(?:curator|reviewer|screener|annotator|assessor|rater|reader|coder|decider)s?"
+_DONE = "(?:decided|decision|curated|curation|reviewed|review|screened|screening|assessed|checked|read)"
+_PATTERNS = {
+    "curator": f"(?:nameof(?:the)?)?{_ROLE}(?:(?:full|user)?name|initials|id|email|login)?\\d*|{_DONE}by"
+    "|who|user(?:name)?|initials|yourname|person",
+    "decided_at": f"{_DONE}(?:at|on|date|time|datetime)(?:utc)?|(?:date|time)(?:of)?{_DONE}|timestamp",
+    "note": f"(?:{_ROLE}|{_DONE})?(?:note|comment|remark)s?",
+    "record_id": "recordid",
+    "pair_key": "pairkey",
+    "correction": "correction",
+}
+_PLAIN_NAMES = ("curator", "reviewer", "screener", "decided at", "note", "notes", "comment", "comments")
+_OWN_WORDS = {word: word for word in (CURATED, WITHDRAWN, CORRECT)}
+_OWN_WORDS |= dict.fromkeys((UNSURE, "maybe", "unclear", "?"), UNSURE)
 _LABELS = {1: ACCEPT, 0: REJECT}
 
 
-def read_decisions(location: Location, unnamed: Callable[[], str], tally: Tally) -> Offer:
-    """`unnamed` gives any missing curator."""
-    sheet = read_sheet(location, ("decision", "pmid", "record_id", *PMID_NAMES, *LABEL_NAMES))
-    names = sheet.table.column_names
-    answers = find_column(names, ["decision"]) or label_column(names)
-    if not answers:
-        raise InputError(
-            f"{location}: has no column named decision; if these are articles that a database "
-            "has curated, give the file to --curated"
-        )
-    decisions = _decisions(sheet.table[answers], sheet)
-    columns = (_cells(sheet, aliases) for aliases in (["record_id"], CURATOR_NAMES, TIME_NAMES, NOTE_NAMES))
-    pmids = parse_pmids(pa.array(_cells(sheet, PMID_NAMES), pa.string()), sheet.place).to_pylist()
-    rows = []
-    for row, decision, pmid, own_id, curator, time, note in zip(count(), decisions, pmids, *columns):
-        if decision:
-            place = sheet.place(row)
-            record_id = pmid or _record_id(own_id, place)
-            rows.append((record_id, decision, curator or unnamed(), time and _time(time, place), note))
-    tally["rows skipped: no decision"] += len(decisions) - len(rows)
-    table = pa.Table.from_pylist([dict(zip(DECISIONS.names, row, strict=True)) for row in rows], DECISIONS)
-    saved_at = datetime.fromtimestamp(location.info().mtime_ns / 1e9, UTC)
-    return Offer(table, min(saved_at, datetime.now(UTC)))
+def read_decisions(source: Location | pa.Table, curator: str | None, tally: Tally) -> Offer:
+    """`curator` decided the rows that name nobody. If no row names anyone, the default is the login."""
+    now = datetime.now(UTC)
+    if isinstance(source, Location):
+        sheet = read_sheet(source, ("decision", "pmid", "record_id", *PMID_NAMES, *LABEL_NAMES))
+        name, saved_at = source.name, min(now, datetime.fromtimestamp(source.info().mtime_ns / 1e9, UTC))
+    else:
+        texts = pa.table([as_text(column) for column in source.columns], source.column_names)
+        sheet, name, saved_at = Sheet(texts, "the table, row", range(1, len(texts) + 1)), "", now
+    columns = _columns(sheet, str(source) if name else "the table")
+    answers = _answers(sheet.table[columns["decision"]], sheet)
+    kept = [row for row, answer in enumerate(answers) if answer]
+    tally["rows skipped: no decision"] += len(answers) - len(kept)
+    tally.update(f"left out {row}" for row in sheet.left_out)
+    sheet = Sheet(
+        sheet.table.take(pa.array(kept, pa.int64())), sheet.unit, [sheet.numbers[at] for at in kept]
+    )
+    rows = _rows(sheet, columns, [answers[row] for row in kept])
+    check_rows(rows, sheet.place)
+    curator = _tidy_name(curator)
+    if unnamed := rows["curator"].null_count:
+        if not curator:
+            _check_one_curator(rows, sheet, columns)
+        curator = curator or getpass.getuser()
+        tally[f"rows name no curator, and count as {curator}'s"] += unnamed
+    return Offer(rows, saved_at, name, curator or "")
 
 
 def read_curated_pmids(location: Location, database: str, tally: Tally) -> Offer:
     """Rows that say that a database has curated the articles of a file."""
     pmids = read_pmids(location, tally, label=1)
-    constants = zip((CURATED, database, None, None), DECISIONS.types[1:], strict=True)
-    columns = [pmids, *(pa.repeat(pa.scalar(*constant), len(pmids)) for constant in constants)]
-    return Offer(pa.table(columns, schema=DECISIONS), datetime.now(UTC))
+    constants = {"decision": CURATED, "curator": database}
+    others = (
+        pa.repeat(pa.scalar(constants.get(one.name), one.type), len(pmids)) for one in list(DECISIONS)[1:]
+    )
+    return Offer(pa.table([pmids, *others], schema=DECISIONS), datetime.now(UTC), location.name)
 
 
-def _cells(sheet: Sheet, aliases: Sequence[str]) -> list[str | None]:
-    name = find_column(sheet.table.column_names, aliases)
-    return sheet.table[name].to_pylist() if name else [None] * len(sheet.table)
+def _columns(sheet: Sheet, source: str) -> dict[str, str]:
+    """The sheet's name for `pmid` and for each column of DECISIONS that it has."""
+    names = sheet.table.column_names
+    if not (answers := find_column(names, ["decision"]) or label_column(names)):
+        raise InputError(
+            f"{source}: has no column named decision; if these are articles that a database "
+            "has curated, give the file to --curated"
+        )
+    found = {"decision": answers, "pmid": find_column(names, PMID_NAMES)}
+    twins = [
+        name for name in names if re.fullmatch(f"{re.escape(column_key(answers))}\\d*", column_key(name))
+    ]
+    if len(twins) > 1:
+        raise InputError(f"{source}: {' and '.join(twins)} all hold decisions; give each decision a row")
+    for column, pattern in _PATTERNS.items():
+        matching = [name for name in names if re.fullmatch(pattern, column_key(name))]
+        plain = find_column(matching, _PLAIN_NAMES)
+        if len(matching) > 1 and not plain:
+            raise InputError(f"{source}: {' or '.join(matching)} could be the {column}; name one so")
+        found[column] = plain or next(iter(matching), None)
+    return {column: name for column, name in found.items() if name}
 
 
-def _decisions(answers: pa.ChunkedArray, sheet: Sheet) -> list[str | None]:
-    words = pc.utf8_lower(answers).to_pylist()
+def _answers(cells: pa.ChunkedArray, sheet: Sheet) -> list[str | None]:
+    words = pc.utf8_lower(cells).to_pylist()
     others = pa.array([None if word in _OWN_WORDS else word for word in words], pa.string())
     labels = parse_labels(others, sheet.place).to_pylist()
     return [_OWN_WORDS.get(word) or _LABELS.get(label) for word, label in zip(words, labels, strict=True)]
+
+
+def _rows(sheet: Sheet, columns: dict[str, str], answers: Sequence[str | None]) -> pa.Table:
+    def cells(column: str) -> list[str | None]:
+        texts = sheet.table[columns[column]].to_pylist() if column in columns else [None] * len(answers)
+        return [text or None for text in texts]
+
+    pmids = parse_pmids(pa.array(cells("pmid"), pa.string()), sheet.place).to_pylist()
+    ids = enumerate(zip(pmids, cells("record_id"), strict=True))
+    corrections = zip(answers, cells("correction"), strict=True)
+    content = {
+        "record_id": [pmid or _record_id(own_id, sheet.place(row)) for row, (pmid, own_id) in ids],
+        "decision": answers,
+        "curator": [_tidy_name(name) for name in cells("curator")],
+        "decided_at": parse_times(cells("decided_at"), sheet.place),
+        "note": cells("note"),
+        "pair_key": cells("pair_key"),
+        "correction": [text if answer == CORRECT else None for answer, text in corrections],
+    }
+    return pa.table(content, DECISIONS)
+
+
+def _check_one_curator(rows: pa.Table, sheet: Sheet, columns: dict[str, str]) -> None:
+    """Refuse to put rows under the login if the sheet may be several people's."""
+    if rows["curator"].null_count < len(rows):
+        place = sheet.place(rows["curator"].to_pylist().index(None))
+        raise InputError(f"{place}: names no curator, as other rows do; fill it in, or give --curator")
+    unread = sheet.table.drop_columns(list(columns.values()))
+    first_rows: dict[tuple, int] = {}
+    for row, subject in enumerate(
+        zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True)
+    ):
+        first = first_rows.setdefault(subject, row)
+        if rows["decision"][first] == rows["decision"][row]:
+            continue
+        if differing := [name for name in unread.column_names if unread[name][first] != unread[name][row]]:
+            raise InputError(
+                f"{sheet.place(row)}: contradicts row {sheet.numbers[first]}. If {' or '.join(differing)} "
+                "says who decided, name that column curator; if one person did, give --curator"
+            )
+
+
+def _tidy_name(name: str | None) -> str | None:
+    return " ".join(unicodedata.normalize("NFC", name or "").split()) or None
 
 
 def _record_id(text: str | None, place: str) -> int:
@@ -80,13 +163,3 @@ def _record_id(text: str | None, place: str) -> int:
         found = f"its record_id {text!r} is not a whole number" if text else "no record_id"
         raise InputError(f"{place}: has a decision but no PMID, and {found}")
     return int(match[1])
-
-
-def _time(text: str, place: str) -> datetime:
-    """A time without a zone is this machine's."""
-    try:
-        return datetime.fromisoformat(text).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise InputError(
-            f"{place}: {text[:60]!r} is not a time such as 2026-03-15 14:30; mend or empty it"
-        ) from None

@@ -1,195 +1,171 @@
-"""The team's decisions: a log in the store that only grows, and what it says of each article."""
+"""The team's decisions, as a log in the store that only grows.
+
+Each save creates the next numbered file. File 10 also repeats saves 1 to 9, file 20 saves 11 to 19, file
+100 saves 1 to 99, and so on. A reader thus opens at most nine files for each digit of the last number.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
-from typing import NamedTuple
+from concurrent.futures import Future
+from contextlib import suppress
+from datetime import UTC, datetime
+from queue import SimpleQueue
+from threading import Lock
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
-from ppi_spark.arrays import distinct
+from ppi_spark.curation.log_files import LOGGED, REPEAT, BadFileError, LogFile, LogFiles, as_logged
+from ppi_spark.curation.offers import Offer, check_rows, news_in
+from ppi_spark.curation.verdicts import ACCEPT, CONFLICT, CURATED, DECISIONS, REJECT, UNSURE, Decisions
 from ppi_spark.errors import ConflictError, InputError
-from ppi_spark.formats.batching import joined
 from ppi_spark.storage import Location
 
-ACCEPT, REJECT, UNSURE = "accept", "reject", "unsure"
-CURATED = "curated"
-"""Imported from a database, whose name stands as the curator."""
-CONFLICT = "conflict"
-"""Not a decision but a verdict: one curator accepts the article and another rejects it."""
-
-FORMAT_VERSION = b"1"
-DECISIONS = pa.schema(
-    [
-        ("record_id", pa.int64()),
-        ("decision", pa.string()),
-        ("curator", pa.string()),
-        ("decided_at", pa.timestamp("ms", "UTC")),
-        ("note", pa.string()),
-    ],
-    {"format_version": FORMAT_VERSION},
-)
-# Every so many files, one repeats all that came before, so a reader never opens more than this.
-CHECKPOINT_EVERY = 50
-
-_OWNER = ["record_id", "curator"]
-_TIME = DECISIONS.field("decided_at")
-
-
-class Offer(NamedTuple):
-    """The DECISIONS rows of one file."""
-
-    rows: pa.Table
-    saved_at: datetime
-    """The time of the rows that have none."""
-
-
-@dataclass(frozen=True)
-class Decisions:
-    """DECISIONS rows in the order in which they were recorded."""
-
-    rows: pa.Table
-
-    @classmethod
-    def none(cls) -> "Decisions":
-        return cls(DECISIONS.empty_table())
-
-    def __add__(self, rows: pa.Table) -> "Decisions":
-        return Decisions(pa.concat_tables([self.rows, rows]))
-
-    def standing(self) -> pa.Table:
-        """Each curator's latest word on each article."""
-        by_time = self.rows.sort_by("decided_at")
-        return by_time.take(_one_of_each(by_time, _OWNER, "max"))
-
-    @property
-    def revised(self) -> int:
-        """How many rows no longer stand."""
-        return len(self.rows) - len(self.standing())
-
-    @cached_property
-    def verdicts(self) -> pa.Table:
-        """`record_id` and `verdict`. Being curated settles the matter, and any answer outweighs a doubt."""
-        standing = self.standing()
-        ids = distinct(standing["record_id"])
-        curated, accepted, rejected = (
-            np.isin(ids, standing.filter(pc.field("decision") == decision)["record_id"])
-            for decision in (CURATED, ACCEPT, REJECT)
-        )
-        cases = {CURATED: curated, CONFLICT: accepted & rejected, ACCEPT: accepted, REJECT: rejected}
-        verdict = np.select(list(cases.values()), list(cases), UNSURE)
-        return pa.table({"record_id": ids, "verdict": pa.array(verdict, pa.string())})
-
-    def with_verdict(self, *verdicts: str) -> NDArray[np.int64]:
-        """Sorted record ids."""
-        return self.verdicts.filter(pc.field("verdict").isin(verdicts))["record_id"].to_numpy()
-
-    def about(self, record_ids: pa.ChunkedArray) -> "Decisions":
-        return Decisions(self.rows.filter(pc.is_in(self.rows["record_id"], record_ids.combine_chunks())))
-
-    def conflicts(self) -> pa.Table:
-        """The standing decisions on each article that one rejects and another accepts or has curated."""
-        standing = self.standing()
-        wanted = standing.filter(pc.field("decision").isin([ACCEPT, CURATED]))["record_id"]
-        rejected = standing.filter(pc.field("decision") == REJECT)["record_id"]
-        return standing.filter(np.isin(standing["record_id"], np.intersect1d(wanted, rejected)))
-
-    def exported(self, history: bool) -> pa.Table:
-        """The standing rows or all of them, with `pmid` and the article's `verdict`. Times are ISO 8601."""
-        rows, verdicts = self.rows if history else self.standing(), self.verdicts
-        ids = rows["record_id"]
-        return pa.table(
-            {
-                "pmid": pc.if_else(pc.greater(ids, 0), ids, None),
-                "decision": rows["decision"],
-                "curator": rows["curator"],
-                "decided_at": pc.strftime(rows["decided_at"], "%Y-%m-%dT%H:%M:%SZ"),
-                "note": rows["note"],
-                "verdict": verdicts["verdict"].take(np.searchsorted(verdicts["record_id"], ids)),
-                "record_id": ids,
-            }
-        )
-
-    def news_in(self, offer: Offer) -> pa.Table:
-        """The offered rows that were never recorded.
-
-        Of the rows without a time, a curator's last on an article counts, and only if it does not say
-        what already stands, as the old rows of a growing sheet do.
-        """
-        known, has_time = self.about(offer.rows["record_id"]), pc.field("decided_at").is_valid()
-        dated, undated = offer.rows.filter(has_time), offer.rows.filter(~has_time)
-        times = pa.repeat(pa.scalar(offer.saved_at, _TIME.type), len(undated))
-        undated = Decisions(undated.set_column(DECISIONS.names.index(_TIME.name), _TIME, times)).standing()
-        changes = _not_among(undated, (known + dated).standing(), [*_OWNER, "decision", "note"])
-        offered = pa.concat_tables([dated, changes])
-        # Each release of a database repeats the last one's articles under another file name.
-        curated = pc.field("decision") == CURATED
-        imported = _not_among(offered.filter(curated), known.rows, ["record_id", "decision"])
-        return pa.concat_tables([_not_among(offered.filter(~curated), known.rows, DECISIONS.names), imported])
-
-
-def _one_of_each(rows: pa.Table, columns: list[str], which: str) -> NDArray[np.int64]:
-    """The "min" or "max" place among rows that agree in the columns. The case of a name does not count."""
-    keys = {name: pc.utf8_lower(rows[name]) if name == "curator" else rows[name] for name in columns}
-    places = pa.table(keys | {"place": np.arange(len(rows))}).group_by(columns).aggregate([("place", which)])
-    return np.sort(places[f"place_{which}"])
-
-
-def _not_among(rows: pa.Table, others: pa.Table, columns: list[str]) -> pa.Table:
-    """The rows that differ, in these columns, from the others and from the rows before them."""
-    firsts = _one_of_each(pa.concat_tables([others, rows]), columns, "min") - len(others)
-    return rows.take(firsts[firsts >= 0])
+__all__ = [
+    "ACCEPT",
+    "CONFLICT",
+    "CURATED",
+    "DECISIONS",
+    "REJECT",
+    "UNSURE",
+    "DecisionLog",
+    "Decisions",
+    "Offer",
+    "Saver",
+]
+_MOST_NAMED = 20
 
 
 class DecisionLog:
-    """Numbered Parquet files in a store's `decisions` folder. None is ever changed or removed."""
-
     def __init__(self, store: Location) -> None:
-        self._folder = store / "decisions"
+        self._files = LogFiles(store)
+        self._known: dict[int, LogFile] = {}
 
     def read(self) -> Decisions:
-        return self._read_to(self._last_number())
+        """Raises InputError if a file that it needs is lost or damaged."""
+        return _decisions(_rows(self._needed({})))
 
     def append(self, offers: Sequence[Offer]) -> tuple[Decisions, pa.Table]:
-        """Record the rows that are new. Returns the log as it then is, and those rows."""
+        """Record the rows that are new. Returns the log as it then is, and those rows as LOGGED."""
         while True:
-            number = self._last_number() + 1
-            before = after = self._read_to(number - 1)
+            files = self._needed(self._known)
+            self._known = {file.number: file for file in files}
+            number = files[-1].number + 1 if files else 1
+            log, news = _rows(files), LOGGED.empty_table()
             for offer in sorted(offers, key=lambda offer: offer.saved_at):
-                after += after.news_in(offer)
-            news = after.rows[len(before.rows) :]
-            if not len(news):
-                return after, news
-            rows = news if number % CHECKPOINT_EVERY else after.rows
+                found = as_logged(news_in(offer, pa.concat_tables([log, news])), {"save": number})
+                news = pa.concat_tables([news, found])
+            if len(news) or any(file.version == 1 for file in files):
+                try:
+                    self._files.write(_next_file(files, number, news))
+                except ConflictError:
+                    continue  # Another curator took this number: read theirs, and take the next.
+                self._files.note(number)
+            elif self._files.noted() < number - 1:
+                self._files.note(number - 1)
+            return _decisions(pa.concat_tables([log, news])), news
+
+    def upgrade(self) -> None:
+        """Protect a log of format 1, or one restored from a backup, as the next save would."""
+        with suppress(BadFileError):  # `problems` reports it.
+            self.append([])
+
+    def problems(self, every_file: bool = False) -> list[str]:
+        """Each lost or damaged file, with the remedy. `every_file` adds those that a later one repeats."""
+        try:
+            return [str(error) for _, error in sorted(self._survey(every_file)[1].items())]
+        except InputError as error:
+            return [str(error)]
+
+    def repair(self) -> dict[Location, bool]:
+        """Write each bad file again from the others. Returns whether each one's own save was recovered."""
+        files, bad = self._survey(every_file=True)
+        rows, recovered = _rows(files), {}
+        for number in sorted(bad):
+            location, first = self._files.location(number), number - _span(number) + 1
+            if location.exists():
+                (location.parent / f"{location.name}.damaged").write_bytes(location.read_bytes())
+            own = rows.filter((pc.field("save") >= first) & (pc.field("save") <= number))
+            self._files.write(LogFile(first, number, own), replace=True)
+            recovered[location] = any(file.first <= number <= file.number for file in files)
+        if recovered:
+            self._files.note(max(*bad, self._files.last(), *self._files.listed()))
+        self._known = {}
+        return recovered
+
+    def _needed(self, known: dict[int, LogFile]) -> list[LogFile]:
+        """The files that hold each save once, oldest first."""
+        files, number = [], self._files.last()
+        while number:
+            files.append(known.get(number) or self._files.read(number))
+            number = files[-1].first - 1
+        return files[::-1]
+
+    def _survey(self, every_file: bool) -> tuple[list[LogFile], dict[int, BadFileError]]:
+        """Like `_needed`, but it steps over a bad file to those that it repeated."""
+        last = max([self._files.last(), *(self._files.listed() if every_file else [])])
+        files, bad, needed = [], {}, last
+        for number in range(last, 0, -1):
+            if not every_file and (number > needed or len(bad) == _MOST_NAMED):
+                continue
             try:
-                with self._file(number).publish(replace=False) as partial:
-                    pq.write_table(rows, partial, compression="zstd")
-            except ConflictError:
-                continue  # Another curator took this number: read theirs, and take the next.
-            return after, news
-
-    def _file(self, number: int) -> Location:
-        return self._folder / f"{number:08}.parquet"
-
-    def _last_number(self) -> int:
-        stems = (file.name.removesuffix(".parquet") for file in self._folder.list())
-        return max((int(stem) for stem in stems if stem.isdecimal()), default=0)
-
-    def _read_to(self, last: int) -> Decisions:
-        first = max(1, last - last % CHECKPOINT_EVERY)
-        return Decisions(joined(map(_read_file, map(self._file, range(first, last + 1))), DECISIONS))
+                file = self._files.read(number)
+            except BadFileError as error:
+                bad[number] = error
+                continue
+            if number <= needed:
+                files.append(file)
+                needed = file.first - 1
+        return files[::-1], bad
 
 
-def _read_file(file: Location) -> pa.Table:
-    try:
-        rows = pq.ParquetFile(pa.BufferReader(file.read_bytes())).read()
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{file} is damaged: {error}") from None
-    if (rows.schema.metadata or {}).get(b"format_version") != FORMAT_VERSION:
-        raise InputError(f"{file} is not in format {FORMAT_VERSION.decode()}, which this release reads")
-    return rows
+class Saver:
+    """Saves for many threads at once. Those that wait for a write share the next, so none waits for long."""
+
+    def __init__(self, store: Location) -> None:
+        self._log, self._writing = DecisionLog(store), Lock()
+        self._waiting: SimpleQueue[tuple[pa.Table, Future[None]]] = SimpleQueue()
+
+    def save(self, rows: pa.Table) -> None:
+        """Return once these DECISIONS rows, each with its curator and time, are safe. A retry is harmless."""
+        if rows["curator"].null_count or rows["decided_at"].null_count:
+            raise InputError("a decision needs its curator and its time")
+        check_rows(rows, lambda row: f"decision {row + 1}")
+        saved: Future[None] = Future()
+        self._waiting.put((rows.cast(DECISIONS), saved))
+        with self._writing:
+            if not saved.done():
+                self._write_waiting()
+        saved.result()
+
+    def _write_waiting(self) -> None:
+        tables, futures = zip(*(self._waiting.get() for _ in range(self._waiting.qsize())), strict=True)
+        try:
+            self._log.append([Offer(pa.concat_tables(tables), datetime.now(UTC))])
+        except Exception as error:
+            for future in futures:
+                future.set_exception(error)
+        else:
+            for future in futures:
+                future.set_result(None)
+
+
+def _span(number: int) -> int:
+    """How many saves a file holds: 1 for file 123, 10 for file 120, and 100 for file 100."""
+    return 1 if number % 10 else 10 * _span(number // 10)
+
+
+def _next_file(files: list[LogFile], number: int, news: pa.Table) -> LogFile:
+    """Files of format 1 have no checksum, so the first file after them repeats everything."""
+    reach = 0 if any(file.version == 1 for file in files) else number - _span(number)
+    repeated = [file for file in files if file.number > reach]
+    return LogFile(
+        repeated[0].first if repeated else number, number, pa.concat_tables([_rows(repeated), news])
+    )
+
+
+def _rows(files: list[LogFile]) -> pa.Table:
+    return pa.concat_tables([LOGGED.empty_table(), *(file.rows for file in files)])
+
+
+def _decisions(log: pa.Table) -> Decisions:
+    return Decisions(log.select(DECISIONS.names).filter(pc.not_equal(log["origin"], REPEAT)))

@@ -66,7 +66,7 @@ def write_digest(
         marks=_team_marks(shown, decisions, known) | {name: np.isin(ids, own) for name, own in marks.items()},
         proteins=proteins,
         interactions=interactions,
-        decisions=decisions.about(shown["record_id"]).standing(),
+        decisions=decisions.about(shown["record_id"]).rows,
     )
     out.write_bytes(page.html().encode())
 

@@ -1,86 +1,17 @@
-"""Recording decisions: the log, the files that it reads, and the command."""
+"""`decide`, on downloads and on sheets as people keep them."""
 
 import json
 import os
-from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from made_up import article_set, relevant
 
-from ppi_spark.curation import decisions
-from ppi_spark.curation.decisions import DECISIONS, DecisionLog, Decisions, Offer
+from ppi_spark.curation.decision_times import parse_times
 from ppi_spark.errors import InputError
 from ppi_spark.storage import Location
 
-NOW = datetime(2026, 3, 2, tzinfo=UTC)
 HEADER = "record_id,pmid,decision,curator,decided_at,note\n"
-
-
-def rows(*decided):
-    fields = [(*first, NOW + timedelta(minutes=minute), None) for *first, minute in decided]
-    return pa.Table.from_pylist([dict(zip(DECISIONS.names, row, strict=True)) for row in fields], DECISIONS)
-
-
-def plain_verdicts(decided):
-    latest = {}
-    for record_id, decision, curator, _ in sorted(decided, key=lambda row: row[3]):
-        latest.setdefault(record_id, {})[curator.lower()] = decision
-    verdicts = {}
-    for record_id, by_curator in latest.items():
-        said = set(by_curator.values()) - {"unsure"}
-        verdicts[record_id] = (
-            "curated" if "curated" in said else "conflict" if len(said) > 1 else max(said or {"unsure"})
-        )
-    return verdicts
-
-
-@given(
-    st.lists(
-        st.tuples(
-            st.integers(-2, 2),
-            st.sampled_from(["accept", "reject", "unsure", "curated"]),
-            st.sampled_from("AaB"),
-            st.integers(0, 3),
-        )
-    )
-)
-def test_verdicts_match_a_plain_reading(decided):
-    verdicts = Decisions(rows(*decided)).verdicts.to_pydict()
-    assert dict(zip(*verdicts.values(), strict=True)) == plain_verdicts(decided)
-
-
-def test_racing_curators_lose_nothing_across_checkpoints(tmp_path, monkeypatch):
-    monkeypatch.setattr(decisions, "CHECKPOINT_EVERY", 7)
-    log = DecisionLog(Location.parse(tmp_path))
-    with ThreadPoolExecutor(6) as pool:
-        list(
-            pool.map(
-                lambda n: log.append([Offer(rows((n, "accept", "A", 0), (0, "reject", "B", 0)), NOW)]),
-                range(1, 31),
-            )
-        )
-    assert sorted(log.read().rows["record_id"].to_pylist()) == list(range(31))
-
-
-def test_a_missing_damaged_or_newer_file_is_never_passed_over(tmp_path):
-    log = DecisionLog(Location.parse(tmp_path))
-    for number in (1, 2):
-        log.append([Offer(rows((number, "accept", "A", 0)), NOW)])
-    first = tmp_path / "decisions" / "00000001.parquet"
-    pq.write_table(pq.read_table(first).replace_schema_metadata({"format_version": "2"}), first)
-    with pytest.raises(InputError, match=r"00000001\.parquet is not in format 1"):
-        log.read()
-    first.write_bytes(first.read_bytes()[:-9])
-    with pytest.raises(InputError, match=r"00000001\.parquet"):
-        log.read()
-    first.unlink()
-    with pytest.raises(InputError, match=r"00000001\.parquet"):
-        log.read()
 
 
 @pytest.fixture
@@ -90,9 +21,11 @@ def desk(cli, tmp_path):
     (tmp_path / "articles.xml").write_bytes(article_set(relevant(1)))
     cli("ingest", tmp_path / "articles.xml", "--store", store, "--no-spark")
 
-    def decide(text, *options, code=0):
-        (tmp_path / "given.csv").write_text(text, "utf-8")
-        return cli("decide", *options, tmp_path / "given.csv", "--store", store, code=code)
+    def decide(text, *options, code=0, name="given.csv", saved=None):
+        (tmp_path / name).write_text(text, "utf-8")
+        if saved:
+            os.utime(tmp_path / name, (datetime(2026, 3, saved, tzinfo=UTC).timestamp(),) * 2)
+        return cli("decide", *options, tmp_path / name, "--store", store, code=code)
 
     def standing(*options):
         exported = map(json.loads, cli("export", "decisions", "--store", store, *options).out.splitlines())
@@ -130,13 +63,14 @@ def test_a_sheet_as_people_type_it(desk):
     ]
 
 
-def test_an_export_restores_another_stores_decisions(desk, cli, tmp_path):
+def test_an_export_restores_lost_decisions(desk, cli, tmp_path):
     desk(HEADER + "-77,,reject,A,2026-03-02T09:01:00.500Z,-1 allele\n")
     desk("5\n", "--curated")
     before = desk.standing()
     cli("export", "decisions", "--store", desk.store, "--out", tmp_path / "all.csv")
     Location.parse(desk.store / "decisions").delete()
-    cli("decide", tmp_path / "all.csv", "--store", desk.store)
+    assert "00000002.parquet is lost" in cli("export", "decisions", "--store", desk.store, code=3).err
+    cli("decide", "--repair", tmp_path / "all.csv", "--store", desk.store)
     assert desk.standing() == before == [(-77, "reject", "A", "-1 allele"), (5, "curated", "given.csv", None)]
 
 
@@ -146,7 +80,13 @@ def test_an_export_restores_another_stores_decisions(desk, cli, tmp_path):
         ("pmid,decision\n1,accept\n2,perhaps\n", "row 3: 'perhaps'"),
         ("pmid,decision\n1,accept\n,reject\n", "row 3: has a decision but no PMID"),
         (HEADER + "-1.2E+14,,accept,A,,\n", "row 2: has a decision but no PMID, and its record_id"),
-        (HEADER + "1,1,accept,A,02/03/2026,\n", "row 2: '02/03/2026' is not a time"),
+        (HEADER + "1,1,accept,A,02/03/2026,\n", "row 2: '02/03/2026' could have its day or its month first"),
+        (HEADER + "1,1,accept,A,2072-03-02,\n", "is in the future"),
+        ("pmid,decision,curator\n1,accept,Ann\n1,reject,\n", "row 3: names no curator"),
+        ("pmid,decision,Name\n1,accept,Ann\n1,reject,Bob\n", "If Name says who decided"),
+        ("pmid,decision,Reviewer 1,Reviewer 2\n1,accept,Ann,Bob\n", "could be the curator"),
+        ("pmid,decision,decision\n1,accept,reject\n", "all hold decisions"),
+        ("pmid,decision\n1,correct\n", "not a decision on an article"),
         ("pmid\n1\n", "give the file to --curated"),
     ],
 )
@@ -180,3 +120,106 @@ def test_a_folder_of_sheets_without_times_given_again_reverses_nothing(desk, cli
         cli("decide", tmp_path / again, "--store", desk.store)
     assert [row[1] for row in desk.standing("--history")] == ["accept", "reject"]
     assert [row[1] for row in desk.standing()] == ["reject"]
+
+
+def answers(desk):
+    return {record_id: decision for record_id, decision, *_ in desk.standing()}
+
+
+@pytest.mark.parametrize("name", ["given.csv", "given (2).csv"])
+@pytest.mark.parametrize("overruled_by", ["a download", "another sheet", "a withdrawal"])
+@pytest.mark.parametrize("note", ["", "a new note"])
+def test_a_growing_sheet_does_not_bring_back_an_overruled_answer(desk, name, overruled_by, note):
+    sheet = "pmid,decision,curator,note\n942,accept,A,\n943,reject,A,"
+    desk(sheet, saved=1)
+    later = {
+        "a download": HEADER + "943,943,accept,A,2026-03-02T09:00:00Z,\n",
+        "another sheet": "pmid,decision,curator\n943,accept,A\n950,accept,A\n",
+        "a withdrawal": HEADER + "943,943,withdrawn,A,2026-03-02T09:00:00Z,\n",
+    }
+    desk(later[overruled_by], name="later.csv", saved=3)
+    before = answers(desk)
+    assert "later decision (943)" in desk(f"{sheet}{note}\n944,accept,A,\n", name=name).err
+    assert answers(desk) == before | {944: "accept"}
+    assert before.get(943) != "reject"
+
+
+def test_a_sheet_that_first_only_agreed_does_not_overrule_later(desk):
+    desk(HEADER + "1,1,reject,A,2026-03-01T09:00:00Z,\n", name="monday.csv")
+    assert "Recorded 0" in desk("pmid,decision,curator\n1,reject,A\n", saved=2).err
+    desk(HEADER + "1,1,accept,A,2026-03-03T09:00:00Z,\n", name="wednesday.csv")
+    desk("pmid,decision,curator\n1,reject,A\n2,reject,A\n")
+    assert answers(desk) == {1: "accept", 2: "reject"}
+
+
+@pytest.mark.parametrize("way", ["edited", "edited under one date", "saved as", "a sheet a day"])
+def test_a_curator_can_change_an_answer_and_change_it_back(desk, way):
+    for day, answer in enumerate(["accept", "reject", "accept", "reject"], 1):
+        date = "2026-03-01" if way == "edited under one date" else ""
+        other = 10 + day if way == "a sheet a day" else 10
+        name = "sheet.csv" if way.startswith("edited") else f"sheet {day}.csv"
+        desk(HEADER + f"1,1,{answer},A,{date},\n{other},,accept,A,,\n", name=name, saved=day)
+        assert answers(desk)[1] == answer
+
+
+@pytest.mark.parametrize(
+    "column",
+    ["Curator name", "Reviewer's name", "Screened by", "annotator_id", "Name of curator", "Initials"],
+)
+def test_a_column_of_curators_under_any_usual_name(desk, column):
+    outcome = desk(f"pmid,decision,{column},Reviewer comments\n1,accept,Ann,\n1,reject,Bob,no data\n")
+    assert outcome.out == "conflict on 1: accept (Ann), reject (Bob)\n"
+    assert desk.standing()[1] == (1, "reject", "Bob", "no data")
+
+
+@pytest.mark.parametrize("names", [["Ann", ""], ["", "Ann"]])
+def test_a_click_that_a_page_of_0_1_0_downloaded_with_and_without_a_name_counts_once(desk, names):
+    header = "\ufeffrecord_id,pmid,decision,curator,decided_at,note,title\r\n"
+    for name in names * 2:
+        desk(header + f'1,1,accept,"{name}",2026-03-02T09:00:00.123Z,"","A title"\r\n', name=f"by {name}.csv")
+    assert desk.standing() == [(1, "accept", "Ann", None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "3/15/2026 14:30",
+            "15/03/2026 14:30:00",
+            "3/15/26 2:30 PM",
+            "15.03.2026 14:30",
+            "15-03-2026 14:30",
+        ),
+        *("15 Mar 2026 14:30", "March 15th, 2026 at 2:30pm", "15-Mar-26 14:30", "Sun, 15 Mar 2026 14:30"),
+        *("2026/03/15 14:30", "2026-3-15 14:30", "2026.03.15 14:30", "20260315T1430", "46096.6041666667"),
+    ],
+)
+def test_a_local_time_in_any_clear_spelling(text):
+    assert parse_times([text], str) == [datetime(2026, 3, 15, 14, 30).astimezone()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("4 Mar 2026 14:30 UTC", "2026-03-04 15:30 CET", "2026-03-04 09:30 -0500", "1772634600"),
+        *("Wed Mar 04 2026 15:30:00 GMT+0100 (Central European Standard Time)", "04.03.2026 15:30 GMT+1"),
+    ],
+)
+def test_a_time_with_its_zone(text):
+    assert parse_times([text], str) == [datetime(2026, 3, 4, 14, 30, tzinfo=UTC)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["3/4/2026", "3/4/26 9:00", "4 Mar", "March 2026", "14:30", "7", "31/02/2026", "2026-03-04 9:00 CST"],
+)
+def test_an_unclear_time_is_refused(text):
+    with pytest.raises(InputError, match="write it like"):
+        parse_times([text], str)
+
+
+def test_a_column_shows_the_order_of_its_days_and_months():
+    assert parse_times(["3/4/2026", "3/15/2026"], str)[0] == datetime(2026, 3, 4).astimezone()
+    assert parse_times(["3/4/2026", "15/3/2026"], str)[0] == datetime(2026, 4, 3).astimezone()
+    with pytest.raises(InputError, match="day or its month first"):
+        parse_times(["3/4/2026", "15/3/2026", "3/15/2026"], str)

@@ -1,0 +1,169 @@
+"""Tells the new decisions of a file from those that the log holds already."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ppi_spark.curation.log_files import DATED, FORMAT_1, LOGGED, REPEAT, UNDATED, as_logged
+from ppi_spark.curation.verdicts import ACCEPT, CLOCK_SLACK, CORRECT, CURATED, REJECT, UNSURE, WITHDRAWN
+from ppi_spark.errors import InputError
+
+Row = dict[str, Any]
+
+_ON_AN_ARTICLE = (ACCEPT, REJECT, UNSURE, CURATED, WITHDRAWN)
+_ON_A_PAIR = (ACCEPT, REJECT, UNSURE, CORRECT, WITHDRAWN)
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+class Offer(NamedTuple):
+    """The DECISIONS rows of one file."""
+
+    rows: pa.Table
+    saved_at: datetime
+    """The time of the rows that have none."""
+    sheet: str = ""
+    """The file's name."""
+    curator: str = ""
+    """The curator of the rows that name none."""
+
+
+def check_rows(rows: pa.Table, place: Callable[[int], str]) -> None:
+    """Raise InputError at the first of some DECISIONS rows that must not be recorded."""
+    now = datetime.now(UTC)
+    for number, row in enumerate(rows.to_pylist()):
+        allowed = _ON_A_PAIR if row["pair_key"] else _ON_AN_ARTICLE
+        if row["record_id"] is None:
+            fault = "names no article"
+        elif row["decision"] not in allowed:
+            subject = "a pair" if row["pair_key"] else "an article"
+            fault = f"{row['decision']!r} is not a decision on {subject}; write one of {', '.join(allowed)}"
+        elif row["decision"] == CORRECT and not _is_json_object(row["correction"]):
+            fault = 'needs its correction as a JSON object, such as {"type": "cleavage"}'
+        elif row["decided_at"] and row["decided_at"] > now + CLOCK_SLACK:
+            fault = (
+                f"{row['decided_at']:%Y-%m-%d %H:%M} UTC is in the future: it is now {now:%Y-%m-%d %H:%M} "
+                "UTC. Mend the date, or add its time zone, such as +09:00"
+            )
+        else:
+            continue
+        raise InputError(f"{place(number)}: {fault}")
+
+
+def news_in(offer: Offer, log: pa.Table) -> pa.Table:
+    """The LOGGED rows that an offer adds to the log."""
+    known = log.filter(pc.is_in(log["record_id"], offer.rows["record_id"]))
+    is_curated = pc.field("decision") == CURATED
+    answers = _Answers(offer, known.filter(~is_curated), log)
+    news = pa.Table.from_pylist(list(answers.news(offer.rows.filter(~is_curated))), LOGGED)
+    if not len(curated := offer.rows.filter(is_curated)):
+        return news
+    # Each release of a database repeats the last one's articles under another file name.
+    curated = curated.take(pc.index_in(curated["record_id"].unique(), curated["record_id"]))
+    curated = curated.filter(pc.invert(pc.is_in(curated["record_id"], known.filter(is_curated)["record_id"])))
+    for name, default in (("curator", offer.curator), ("decided_at", offer.saved_at)):
+        filled = curated[name].fill_null(pa.scalar(default, curated[name].type))
+        curated = curated.set_column(curated.column_names.index(name), name, filled)
+    return pa.concat_tables([news, as_logged(curated, {"sheet": offer.sheet, "origin": DATED})])
+
+
+class _Answers:
+    """Compares one file's rows with the logged rows on the same articles."""
+
+    def __init__(self, offer: Offer, known: pa.Table, log: pa.Table) -> None:
+        self._offer = offer
+        self._copies = _earlier_copies(known, log) if offer.rows["decided_at"].null_count else set()
+        self._logged: defaultdict[tuple, list[Row]] = defaultdict(list)
+        for row in known.to_pylist():
+            self._logged[_subject(row)].append(row)
+
+    def news(self, rows: pa.Table) -> Iterator[Row]:
+        offer, lowest = self._offer, {}
+        for row in rows.to_pylist():
+            row |= {"sheet": offer.sheet, "origin": DATED if row["decided_at"] else UNDATED}
+            row |= {"unnamed": not row["curator"], "curator": row["curator"] or offer.curator}
+            # Of a curator's rows that have the same time, or none, the lowest in the sheet counts.
+            lowest[_subject(row), row["curator"].lower(), row["decided_at"]] = row
+        for row in sorted(lowest.values(), key=lambda row: row["origin"] == UNDATED):
+            logged = self._logged[_subject(row)]
+            news = self._dated(row, logged) if row["decided_at"] else self._undated(row, _own(row, logged))
+            logged += news
+            yield from news
+
+    def _dated(self, row: Row, logged: list[Row]) -> list[Row]:
+        at_that_time = [old for old in logged if old["decided_at"] == row["decided_at"]]
+        own = [old for old in _own(row, at_that_time) if old["origin"] != REPEAT]
+        # A cell may be changed and changed back while its date stays, so this sheet's last word counts.
+        from_sheet = [old for old in own if old["sheet"] == row["sheet"]]
+        if _answer(row) in map(_answer, from_sheet[-1:] or own):
+            return []
+        # A page of release 0.1.0 could hand over one click twice, with and without a name.
+        is_click = bool(row["decided_at"].microsecond)
+        twins = [
+            old
+            for old in at_that_time
+            if is_click and old["origin"] != UNDATED and _answer(old) == _answer(row)
+        ]
+        if row["unnamed"]:
+            return [] if twins else [row]
+        return [*(old | {"decision": WITHDRAWN} for old in twins if old["unnamed"] and not own), row]
+
+    def _undated(self, row: Row, own: list[Row]) -> list[Row]:
+        """A sheet is given again as it grows, so only a row that has changed in it is a decision."""
+        row["decided_at"], now = self._offer.saved_at, datetime.now(UTC)
+        own = sorted(own, key=lambda old: old["decided_at"] if old["decided_at"] <= now else _LONG_AGO)
+        standing = next((old for old in reversed(own) if old["origin"] != REPEAT), None)
+        undated = [old for old in own if old["origin"] in (UNDATED, REPEAT)]
+        said = (
+            [old for old in undated if old["sheet"] == row["sheet"]][-1:]
+            or [old for old in undated if old["sheet"] in self._copies][-1:]
+            or [old for old in own if old["origin"] == FORMAT_1]
+        )
+        if _answer(row) in map(_answer, said):
+            return []
+        if any(_answer(old) == _answer(row) and _same_time(old, row) for old in own):
+            return []
+        is_overruled = standing and standing["decision"] != row["decision"]
+        # A new note does not bring back an answer that its curator has since changed elsewhere.
+        if is_overruled and any(old["decision"] == row["decision"] for old in said):
+            return []
+        return [row | {"origin": REPEAT} if standing and _answer(standing) == _answer(row) else row]
+
+
+def _earlier_copies(known: pa.Table, log: pa.Table) -> set[str]:
+    """The undated sheets most of whose articles are in the offered one, which may be a renamed copy."""
+
+    def sizes(rows: pa.Table) -> dict[str, int]:
+        undated = rows.filter(pc.field("origin").isin([UNDATED, REPEAT]))
+        counts = undated.group_by("sheet").aggregate([("record_id", "count_distinct")]).to_pydict()
+        return dict(zip(counts["sheet"], counts["record_id_count_distinct"], strict=True))
+
+    whole = sizes(log)
+    return {sheet for sheet, shared in sizes(known).items() if 2 * shared > whole[sheet]}
+
+
+def _subject(row: Row) -> tuple:
+    return row["record_id"], row["pair_key"]
+
+
+def _answer(row: Row) -> tuple:
+    return row["decision"], row["note"], row["correction"]
+
+
+def _own(row: Row, logged: list[Row]) -> list[Row]:
+    return [old for old in logged if old["curator"].lower() == row["curator"].lower()]
+
+
+def _same_time(logged: Row, offered: Row) -> bool:
+    return abs((logged["decided_at"] - offered["decided_at"]).total_seconds()) < 0.001
+
+
+def _is_json_object(text: str | None) -> bool:
+    try:
+        return isinstance(orjson.loads(text or ""), dict)
+    except orjson.JSONDecodeError:
+        return False

@@ -1,0 +1,73 @@
+"""Records files or tables of decisions in a store, and accounts for every row."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ppi_spark.curation.decision_files import read_curated_pmids, read_decisions
+from ppi_spark.curation.decisions import DecisionLog, Offer
+from ppi_spark.curation.log_files import REPEAT
+from ppi_spark.curation.verdicts import DECISIONS, Decisions
+from ppi_spark.formats.documents import Tally
+from ppi_spark.storage import Location
+
+
+class Recorded(NamedTuple):
+    rows: pa.Table
+    """The DECISIONS rows that were new."""
+    conflicts: pa.Table
+    """Every side of each conflict on their articles."""
+    tally: Tally
+
+
+def record(
+    store: Location,
+    sources: Iterable[Location | pa.Table],
+    curator: str | None = None,
+    curated: Iterable[Location] = (),
+) -> Recorded:
+    """A source is a file, a folder or a table. If any of them is bad, nothing is recorded."""
+    tally = Tally()
+    sheets = [read_decisions(one, curator, tally) for source in sources for one in _expanded(source)]
+    offers = sheets + [read_curated_pmids(file, file.name, tally) for file in curated]
+    log, logged = DecisionLog(store).append(offers)
+    news = logged.filter(pc.field("origin") != REPEAT).select(DECISIONS.names)
+    after = log.about(news["record_id"])
+    before = Decisions(after.history[: len(after.history) - len(news)])
+    tally.update(f"recorded as {decision}" for decision in news["decision"].to_pylist())
+    tally.update(f"recorded under the name {name}" for name in news["curator"].to_pylist())
+    repeats = max(0, sum(len(offer.rows) for offer in offers) - len(news))
+    tally["were recorded already, or are revised lower in their sheet"] = repeats
+    tally["revise an earlier decision of the same curator"] = (
+        len(news) - len(after.latest) + len(before.latest)
+    )
+    for sheet in sheets:
+        if ids := _overruled(sheet, log):
+            listed = ", ".join(map(str, ids[:10])) + (" and more" if len(ids) > 10 else "")
+            advice = "to change one back, give its row a decided_at"
+            tally[f"undated rows yield to their curator's later decision ({listed}); {advice}"] += len(ids)
+    return Recorded(news, after.conflicts(), tally)
+
+
+def _expanded(source: Location | pa.Table) -> list[Location | pa.Table]:
+    """A folder gives its files, less the lock that Excel keeps beside an open one."""
+    if not isinstance(source, Location):
+        return [source]
+    files = source.list() if source.is_folder() else [source]
+    return [file for file in files if not file.name.startswith("~$")]
+
+
+def _overruled(sheet: Offer, log: Decisions) -> list[int]:
+    """The articles on which the sheet's undated answer is not the one that stands."""
+
+    def answers(rows: pa.Table) -> dict[tuple, str]:
+        return {
+            (row["record_id"], row["pair_key"], (row["curator"] or sheet.curator).lower()): row["decision"]
+            for row in rows.drop_columns("decided_at").to_pylist()
+        }
+
+    undated = sheet.rows.filter(pc.field("decided_at").is_null())
+    latest = answers(log.about(undated["record_id"]).latest)
+    return [key[0] for key, answer in answers(undated).items() if latest.get(key, answer) != answer]

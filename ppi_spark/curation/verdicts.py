@@ -1,0 +1,118 @@
+"""Which of the curators' decisions stand, and the team's verdict on each article."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ppi_spark.arrays import Ids, distinct
+
+ACCEPT, REJECT, UNSURE = "accept", "reject", "unsure"
+CURATED = "curated"
+"""Imported from a database, whose name stands as the curator."""
+CORRECT = "correct"
+"""Of a pair only: it holds once its `correction` is applied."""
+WITHDRAWN = "withdrawn"
+"""The curator takes back their decision, and has none."""
+CONFLICT = "conflict"
+"""Not a decision but a verdict: one curator accepts the article and another rejects it."""
+
+TIME = pa.timestamp("ms", "UTC")
+DECISIONS = pa.schema(
+    [
+        ("record_id", pa.int64()),
+        ("decision", pa.string()),
+        ("curator", pa.string()),
+        ("decided_at", TIME),
+        ("note", pa.string()),
+        ("pair_key", pa.string()),
+        ("correction", pa.string()),
+    ]
+)
+"""`pair_key` names one of the article's pairs, and is null in a decision on the article itself.
+`correction` is a JSON object that gives new values to columns of that pair's interactions."""
+
+CLOCK_SLACK = timedelta(minutes=2)
+"""How far ahead of ours a curator's clock may run."""
+
+
+@dataclass(frozen=True)
+class Decisions:
+    history: pa.Table
+    """DECISIONS rows, in the order in which they were recorded."""
+
+    @classmethod
+    def none(cls) -> "Decisions":
+        return cls(DECISIONS.empty_table())
+
+    @cached_property
+    def latest(self) -> pa.Table:
+        """Each curator's last decision or withdrawal on each article and pair."""
+        # Release 0.1.0 took dates in the future. Such a row yields to the next that its curator records.
+        rows = self.history
+        kept = pc.less_equal(rows["decided_at"], pa.scalar(datetime.now(UTC) + CLOCK_SLACK, TIME)).to_numpy()
+        if not kept.all():
+            rows = rows.take(np.union1d(np.flatnonzero(kept), _last_of_each_curator(rows)))
+        by_time = rows.sort_by("decided_at")
+        return by_time.take(_last_of_each_curator(by_time))
+
+    @cached_property
+    def standing(self) -> pa.Table:
+        return self.latest.filter(pc.field("decision") != WITHDRAWN)
+
+    @cached_property
+    def rows(self) -> pa.Table:
+        """The standing decisions on whole articles."""
+        return self.standing.filter(pc.field("pair_key").is_null())
+
+    @cached_property
+    def verdicts(self) -> pa.Table:
+        """`record_id` and `verdict`. Being curated settles the matter, and any answer outweighs a doubt."""
+        ids = distinct(self.rows["record_id"])
+        curated, accepted, rejected = (np.isin(ids, self._ids(one)) for one in (CURATED, ACCEPT, REJECT))
+        cases = {CURATED: curated, CONFLICT: accepted & rejected, ACCEPT: accepted, REJECT: rejected}
+        verdict = np.select(list(cases.values()), list(cases), UNSURE)
+        return pa.table({"record_id": ids, "verdict": pa.array(verdict, pa.string())})
+
+    def with_verdict(self, *verdicts: str) -> Ids:
+        """Sorted record ids."""
+        return self.verdicts.filter(pc.field("verdict").isin(verdicts))["record_id"].to_numpy()
+
+    def about(self, record_ids: pa.ChunkedArray) -> "Decisions":
+        return Decisions(self.history.filter(pc.is_in(self.history["record_id"], record_ids)))
+
+    def conflicts(self) -> pa.Table:
+        """The standing decisions on each article that one rejects and another accepts or has curated."""
+        disputed = np.intersect1d(self._ids(ACCEPT, CURATED), self._ids(REJECT))
+        return self.rows.filter(np.isin(self.rows["record_id"], disputed))
+
+    def exported(self, history: bool = False) -> pa.Table:
+        """The standing rows or all of them, with `pmid` and the article's `verdict`. Times are ISO 8601."""
+        rows, verdicts = self.history if history else self.standing, self.verdicts
+        ids = rows["record_id"]
+        return pa.table(
+            {
+                "pmid": pc.if_else(pc.greater(ids, 0), ids, None),
+                "decision": rows["decision"],
+                "curator": rows["curator"],
+                "decided_at": pc.strftime(rows["decided_at"].cast(pa.timestamp("ms")), "%Y-%m-%dT%H:%M:%SZ"),
+                "note": rows["note"],
+                "verdict": verdicts["verdict"].take(pc.index_in(ids, verdicts["record_id"])),
+                "record_id": ids,
+                "pair_key": rows["pair_key"],
+                "correction": rows["correction"],
+            }
+        )
+
+    def _ids(self, *decisions: str) -> pa.ChunkedArray:
+        return self.rows.filter(pc.field("decision").isin(decisions))["record_id"]
+
+
+def _last_of_each_curator(rows: pa.Table) -> Ids:
+    """The place of each curator's last row on each article and pair. The case of a name does not count."""
+    keys = rows.select(["record_id", "pair_key"]).append_column("curator", pc.utf8_lower(rows["curator"]))
+    places = keys.append_column("place", pa.array(np.arange(len(rows))))
+    return np.sort(places.group_by(keys.column_names).aggregate([("place", "max")])["place_max"])
