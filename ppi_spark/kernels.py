@@ -10,11 +10,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ppi_spark.start_up import as_if_missing
+from ppi_spark.start_up import hasten_kernels
 
-# Numba would load SciPy's BLAS with its first kernel, only to have it ready for `np.correlate`.
-with as_if_missing("scipy.linalg"):
-    import numba.np.arraymath
+hasten_kernels()
 
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int64]

@@ -1,4 +1,4 @@
-"""Spares a process the work that would otherwise be half of a small job's time."""
+"""Halves the time of a small job in the command's own process. A library user's process is left alone."""
 
 import atexit
 import gc
@@ -9,21 +9,32 @@ from contextlib import contextmanager
 # Imports make a few hundred thousand objects that last, and the default of 700 scans them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
+_is_command = False
+
 
 def hasten_command() -> None:
     """Only for a process that is all ours: Arrow will not recognise pandas' tables unless it is asked to."""
+    global _is_command
+    _is_command = True
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Python would collect everything once more just before the process ends.
     atexit.register(gc.freeze)
     import pyarrow as pa
 
     # Arrow imports pandas for its first array, only to see whether it was given a Series.
-    with as_if_missing("pandas"):
+    with _as_if_missing("pandas"):
         pa.array([])
 
 
+def hasten_kernels() -> None:
+    """Numba would load SciPy's BLAS with its first kernel, only to have it ready for `np.correlate`."""
+    if _is_command:
+        with _as_if_missing("scipy.linalg"):
+            import numba.np.arraymath  # noqa: F401
+
+
 @contextmanager
-def as_if_missing(module: str) -> Iterator[None]:
+def _as_if_missing(module: str) -> Iterator[None]:
     """Inside the block, a library that probes for an optional module does not find it."""
     finder = _Refusal(module)
     sys.meta_path.insert(0, finder)

@@ -1,0 +1,29 @@
+"""The library leaves its user's process as it was."""
+
+import subprocess
+import sys
+
+PROGRAM = """
+import gc, logging, sys
+
+def state():
+    return gc.get_threshold(), logging.root.level, [*logging.root.handlers]
+
+class Watched(list):
+    def insert(self, at, finder):
+        assert not type(finder).__module__.startswith("ppi_spark")
+        super().insert(at, finder)
+
+sys.meta_path = Watched(sys.meta_path)
+before = state()
+
+import pandas as pd
+import ppi_spark
+
+ppi_spark.score(pd.DataFrame({"title": ["ABC1 binds DEF2"], "abstract": ["Made up."]}))
+assert state() == before
+"""
+
+
+def test_scoring_hides_no_module_and_changes_no_setting():
+    subprocess.run([sys.executable, "-c", PROGRAM], check=True)
