@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Ids, distinct
 from ppi_spark.errors import InputError
+from ppi_spark.formats.databases.evidence import biogrid_objection, mitab_objection
 from ppi_spark.formats.databases.releases import (
     Layout,
     by_titles,
@@ -54,13 +55,9 @@ _MITAB_COLUMNS = 15
 _MITAB_TITLES = ("ID(s) interactor A", "ID Interactor A", "uidA", "Unique identifier for interactor A")
 _MITAB_ROW = re.compile(r'[^:\t]+:[^\t]+(\t[^\t]*){8}(\t"?(taxid:[^\t]+|-"?)){2}\t')
 
-# The PSI-MI ontology's old and new branches of genetic interactions; MI:0254 is genetic interference.
-_GENETIC = r"genetic|phenotyp|MI:(0208|0254|079[4-9]|080[0-2]|093[0-7]|236[6-9]|23[7-9]\d|240[0-2])"
-# MITAB 2.8 gives this type to indirect effects, such as one on transcription.
-_FUNCTIONAL_ASSOCIATION = "MI:2286"
 _NOT_PROTEIN_ID = r"^(chebi|chembl|pubchem|drugbank|rnacentral|complex portal)|^$"
-# A protein, a peptide, or an unknown participant. MITAB 2.5 has no such column.
-_PROTEIN_MOLECULE = r"MI:032[679]|^$"
+# A protein, a peptide, an unknown participant or an antibody. MITAB 2.5 has no such column.
+_PROTEIN_MOLECULE = r"MI:032[679]|MI:2440|^$"
 
 
 def is_curated(head: bytes) -> bool:
@@ -90,17 +87,16 @@ def read_curated(location: Location, tally: Tally) -> Iterator[pa.Table]:
 
 
 def _physical(rows: pa.Table, tally: Tally) -> pa.Table:
-    kinds = pc.binary_join_element_wise(text_of(rows, "type"), text_of(rows, "method"), " ")
-    kept = np.ones(len(rows), bool)
-    for reason, unwanted in {
-        "genetic interaction": _matches(kinds, _GENETIC),
-        "indirect effect": _matches(kinds, _FUNCTIONAL_ASSOCIATION),
-        "negative result": _matches(text_of(rows, "negative"), "^true$"),
-        "neither physical nor genetic": ~_matches(kinds, "^physical") & (not _is_mitab(rows)),
-    }.items():
-        tally[f"curated rows left out: {reason}"] += int(np.sum(kept & unwanted))
-        kept &= ~unwanted
-    return rows.filter(kept)
+    objection = mitab_objection if _is_mitab(rows) else biogrid_objection
+    # A release has few distinct pairs of type and method, so each is judged once.
+    terms = pc.binary_join_element_wise(text_of(rows, "type"), text_of(rows, "method"), "\t")
+    kinds = pc.unique(terms)
+    reasons = pa.array([objection(*kind.split("\t", 1)) for kind in kinds.to_pylist()], pa.string())
+    negative = pc.if_else(_matches(text_of(rows, "negative"), "^true$"), "negative result", None)
+    reasons = pc.coalesce(reasons.take(pc.index_in(terms, kinds)), negative)
+    for counted in pc.value_counts(reasons.drop_null()).to_pylist():
+        tally[f"curated rows left out: {counted['values']}"] += counted["counts"]
+    return rows.filter(reasons.is_null())
 
 
 def _is_mitab(rows: pa.Table) -> bool:
