@@ -12,7 +12,6 @@ from ppi_spark.errors import DownloadError
 from ppi_spark.storage import Location
 
 Result = TypeVar("Result")
-Parameters = Mapping[str, str | int] | None
 
 LONGEST_PAUSE = 120.0
 _WORTH_RETRYING = {408, 429}
@@ -23,7 +22,9 @@ class NotFoundError(DownloadError):
     """The server does not have the file."""
 
 
-class _Retry(Exception):
+class RetryError(Exception):
+    """An answer that may be better next time. `pause` is how many seconds the server asks for."""
+
     def __init__(self, reason: str, pause: float = 0.0) -> None:
         super().__init__(reason)
         self.pause = pause
@@ -51,21 +52,21 @@ class Downloader:
     def __exit__(self, *exception: object) -> None:
         self._client.close()
 
-    def get(
+    def get(self, url: str) -> bytes:
+        return self._retrying(url, lambda: checked(self._client.get(url)).content)
+
+    def post(
         self,
         url: str,
-        params: Parameters = None,
-        data: Parameters = None,
-        before_try: Callable[[], None] | None = None,
-    ) -> bytes:
-        """The body of the answer. With `data`, the request is a POST. `before_try` can limit the rate."""
+        form: Mapping[str, str],
+        read: Callable[[httpx.Response], Result],
+        before_try: Callable[[], None],
+    ) -> Result:
+        """What `read` makes of an answer of any status. It raises RetryError to have another."""
 
-        def attempt() -> bytes:
-            if before_try:
-                before_try()
-            return _checked(
-                self._client.request("POST" if data else "GET", url, params=params, data=data)
-            ).content
+        def attempt() -> Result:
+            before_try()
+            return read(self._client.post(url, data=form))
 
         return self._retrying(url, attempt)
 
@@ -80,11 +81,11 @@ class Downloader:
                 partial.open("wb") as file,
             ):
                 # Raw, because some servers call a .gz file's own compression a content encoding.
-                for chunk in _checked(response).iter_raw():
+                for chunk in checked(response).iter_raw():
                     digest.update(chunk)
                     file.write(chunk)
                 if md5 not in (None, digest.hexdigest()):
-                    raise _Retry(f"its MD5 sum is {digest.hexdigest()}, and its .md5 file says {md5}")
+                    raise RetryError(f"its MD5 sum is {digest.hexdigest()}, and its .md5 file says {md5}")
 
         self._retrying(url, attempt)
 
@@ -95,20 +96,21 @@ class Downloader:
                 return attempt()
             except (httpx.InvalidURL, httpx.UnsupportedProtocol):
                 raise DownloadError(_NOT_A_URL) from None
-            except (httpx.RequestError, _Retry) as error:
+            except (httpx.RequestError, RetryError) as error:
                 tries += 1
                 if tries > self._retries:
                     reason = str(error) or type(error).__name__
                     raise DownloadError(f"{public_url(url)}: {reason} (tried {tries} times)") from None
-                asked = error.pause if isinstance(error, _Retry) else 0.0
+                asked = error.pause if isinstance(error, RetryError) else 0.0
                 time.sleep(min(max(asked, self._pause * 2 ** (tries - 1)), LONGEST_PAUSE))
 
 
-def _checked(response: httpx.Response) -> httpx.Response:
+def checked(response: httpx.Response) -> httpx.Response:
+    """The response, if its status is one of success."""
     answer = f"the server answered {response.status_code} {response.reason_phrase}"
     if response.is_server_error or response.status_code in _WORTH_RETRYING:
         asked = response.headers.get("Retry-After", "")
-        raise _Retry(answer, float(asked) if asked.isdecimal() else 0.0)
+        raise RetryError(answer, float(asked) if asked.isdecimal() else 0.0)
     if not response.is_success:
         kind = NotFoundError if response.status_code == httpx.codes.NOT_FOUND else DownloadError
         raise kind(f"{public_url(str(response.url))}: {answer}")

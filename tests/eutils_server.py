@@ -4,6 +4,7 @@ import datetime
 import json
 import re
 import threading
+from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -19,6 +20,8 @@ class PubMed:
     cap: int = 9999
     faults: dict[int, tuple[int, str]] = field(default_factory=dict)
     """By the number of a request, from 0: the status and the body to give in place of its answer."""
+    left_out: Counter = field(default_factory=Counter)
+    """How many more replies leave out each PMID."""
     files: dict[str, bytes] = field(default_factory=dict)
     """What a GET of each path gives."""
     requests: list[dict] = field(default_factory=list)
@@ -29,7 +32,9 @@ class PubMed:
         if fault := self.faults.get(len(self.requests) - 1):
             return fault
         if path == "/efetch.fcgi":
-            found = (self.records.get(int(pmid), "") for pmid in request["id"].split(","))
+            asked = [int(pmid) for pmid in request["id"].split(",")]
+            found = [self.records.get(pmid, "") for pmid in asked if not self.left_out[pmid]]
+            self.left_out -= Counter(asked)
             return 200, f'<?xml version="1.0" ?>\n<PubmedArticleSet>{"".join(found)}</PubmedArticleSet>'
         pmids = sorted(self.records, reverse=True)
         if "mindate" in request:

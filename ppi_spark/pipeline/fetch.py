@@ -3,13 +3,13 @@
 import datetime
 import hashlib
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 from isal import igzip
 
-from ppi_spark.errors import InputError
+from ppi_spark.errors import DownloadError, InputError
 from ppi_spark.formats.citations.eutils import Eutils
 from ppi_spark.formats.citations.medline import stream_medline
 from ppi_spark.formats.documents import DOCUMENTS, Tally
@@ -69,7 +69,8 @@ def fetch_articles(eutils: Eutils, pmids: Sequence[int], out: Location, tally: T
     folder = out.parent / f".{out.name}.parts"
     batches = [pmids[start : start + BATCH_RECORDS] for start in range(0, len(pmids), BATCH_RECORDS)]
     tally[FETCHED] += 0
-    files = [_download(eutils, batch, folder, tally) for batch in track(batches, "Fetching")]
+    unsent: list[int] = []
+    files = [_download(eutils, batch, folder, unsent, tally) for batch in track(batches, "Fetching")]
     missing = set(pmids)
 
     def documents(records: bytes) -> Iterator[pa.Table]:
@@ -83,21 +84,36 @@ def fetch_articles(eutils: Eutils, pmids: Sequence[int], out: Location, tally: T
         write_pieces(_article_set(records for records in contents if sum(map(len, documents(records)))), out)
     else:
         write_tables((table for records in contents for table in documents(records)), DOCUMENTS, out)
+    if unsent:
+        raise DownloadError(
+            f"{out} lacks {_listed(unsent)}, which PubMed lists but would not send; "
+            "run it again with --overwrite, which asks only for the unfinished batches"
+        )
     if missing:
-        absent = pa.table({"pmid": sorted(missing), "title": [""] * len(missing)})
-        tally[f"not in PubMed: {listed(absent)}"] += len(missing)
-    if folder.exists():
-        folder.delete()
+        tally[f"not in PubMed: {_listed(missing)}"] += len(missing)
+    folder.delete()
 
 
-def _download(eutils: Eutils, pmids: Sequence[int], folder: Location, tally: Tally) -> Location:
+def _download(
+    eutils: Eutils, pmids: Sequence[int], folder: Location, unsent: list[int], tally: Tally
+) -> Location:
     """A batch is named by its PMIDs, so it is never taken for one of another search."""
-    file = folder / f"{hashlib.sha256(str(pmids).encode()).hexdigest()[:32]}.gz"
-    if file.exists():
+    name = hashlib.sha256(str(pmids).encode()).hexdigest()[:32]
+    whole = folder / f"{name}.whole.gz"
+    if whole.exists():
         tally[RESUMED] += len(pmids)
-    else:
-        file.write_bytes(igzip.compress(eutils.records(pmids)))
+        return whole
+    records = eutils.records(pmids)
+    if records.unsent and not records.xml:
+        raise DownloadError(f"PubMed lists {_listed(records.unsent)} but sends nothing; run it again later")
+    unsent += records.unsent
+    file = folder / f"{name}.short.gz" if records.unsent else whole
+    file.write_bytes(igzip.compress(records.xml))
     return file
+
+
+def _listed(pmids: Collection[int]) -> str:
+    return listed(pa.table({"pmid": sorted(pmids), "title": [""] * len(pmids)}))
 
 
 def _article_set(records: Iterable[bytes]) -> Iterator[bytes]:

@@ -95,8 +95,8 @@ def test_a_second_run_asks_only_for_what_the_first_did_not_get(fetch, pubmed, tm
 
 def test_an_error_is_not_taken_for_no_hits_and_never_shows_the_key(fetch, pubmed, monkeypatch):
     monkeypatch.setenv("NCBI_API_KEY", "made-up-key")
-    pubmed.faults = dict.fromkeys(range(3), (200, '{"esearchresult": {"ERROR": "Failed\nfor made-up-key"}}'))
-    assert fetch("walking", code=6).err.endswith("Failed for ...\n")
+    pubmed.faults = dict.fromkeys(range(6), (200, '{"esearchresult": {"ERROR": "Failed\nfor made-up-key"}}'))
+    assert fetch("walking", code=6).err.endswith("Failed for ... (tried 6 times)\n")
     assert not any("made-up-key" in one["path"] for one in pubmed.requests)
 
 
@@ -106,6 +106,49 @@ def test_a_key_that_ncbi_refuses_is_named_as_the_cause_and_not_shown(fetch, pubm
     message = fetch("walking", code=6).err
     assert "is the key in NCBI_API_KEY right?" in message
     assert "made-up-key" not in message
+
+
+TIMEOUT = "<eFetchResult><ERROR>Error: Empty Response. Bytes read: 0 Status: Timeout</ERROR></eFetchResult>"
+
+
+@pytest.mark.parametrize("first", [0, 1], ids=["search", "records"])
+@pytest.mark.parametrize(
+    "fault",
+    [(400, TIMEOUT), (400, ""), (200, TIMEOUT), (200, ""), (200, "[]"), (200, "<html>Back soon</html>")],
+)
+def test_passing_faults_are_waited_out(fetch, pubmed, clock, monkeypatch, first, fault):
+    monkeypatch.setenv("NCBI_API_KEY", "made-up-key")
+    pubmed.faults = dict.fromkeys(range(first, first + 4), fault)
+    assert "25  articles fetched" in fetch("walking").err
+    assert clock[-1] >= 1 + 2 + 4 + 8
+
+
+def test_a_lasting_400_is_reported_in_ncbis_words(fetch, pubmed):
+    pubmed.faults = dict.fromkeys(range(1, 7), (400, TIMEOUT))
+    assert "Status: Timeout (tried 6 times)" in fetch("walking", code=6).err
+
+
+@pytest.mark.parametrize("left_out", [{103: 1, 125: 1}, {101: 4}, dict.fromkeys(PMIDS, 2)])
+def test_what_a_reply_leaves_out_is_asked_for_again(fetch, pubmed, tmp_path, left_out):
+    pubmed.left_out = Counter(left_out)
+    (tmp_path / "list.txt").write_text("\n".join(map(str, PMIDS)))
+    assert "not in PubMed" not in fetch("--pmids", tmp_path / "list.txt").err
+    assert read(tmp_path / "out.xml.gz")["pmid"].to_pylist() == PMIDS
+
+
+def test_a_record_that_never_comes_is_an_error_and_the_next_run_gets_it(fetch, pubmed, tmp_path):
+    pubmed.left_out[112] = 99
+    assert "lacks PMID 112" in fetch("walking", code=6).err
+    assert len(read(tmp_path / "out.xml.gz")) == 24
+    pubmed.left_out.clear()
+    assert "15  of them from an earlier run" in fetch("walking", "--overwrite").err
+    assert read(tmp_path / "out.xml.gz")["pmid"].to_pylist() == PMIDS
+
+
+def test_a_server_that_sends_no_record_is_given_up_on(fetch, pubmed, tmp_path):
+    pubmed.left_out = Counter(dict.fromkeys(PMIDS, 99))
+    assert "sends nothing" in fetch("walking", code=6).err
+    assert not (tmp_path / "out.xml.gz").exists()
 
 
 def test_pmids_that_pubmed_lacks_are_listed(fetch, tmp_path):

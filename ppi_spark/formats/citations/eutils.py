@@ -2,13 +2,16 @@
 
 import datetime
 import json
+import re
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+import httpx
 from lxml import etree
 
-from ppi_spark.download import Downloader, public_url
+from ppi_spark.download import Downloader, RetryError, checked, public_url
 from ppi_spark.errors import DownloadError, InputError
 
 Answer = TypeVar("Answer")
@@ -20,10 +23,12 @@ SEARCH_CAP = 9999
 
 # NCBI allows 3 requests a second, or 10 with a key. The margin is for delays on the way.
 INTERVAL, INTERVAL_WITH_KEY = 0.37, 0.11
-BAD_ANSWER_TRIES = 3
+SHORT_REPLY_PAUSES = (1, 2, 4, 8)
+"""Seconds to wait after each reply that has none of the records that are still to come."""
 
 _FIRST_DAY = datetime.date(1700, 1, 1)
 _LAST_PMID = 99_999_999
+_WRONG_KEY = re.compile(r"api.key invalid|invalid api.key", re.IGNORECASE)
 _RECORDS = ("PubmedArticle", "PubmedBookArticle")
 
 
@@ -31,6 +36,13 @@ class Hits(NamedTuple):
     total: int
     pmids: list[int]
     warnings: list[str]
+
+
+class Records(NamedTuple):
+    xml: bytes
+    """The records' elements, end to end."""
+    unsent: list[int]
+    """The PMIDs that PubMed has, and kept leaving out."""
 
 
 class Eutils:
@@ -60,9 +72,23 @@ class Eutils:
             )
         return hits._replace(pmids=sorted(pmids))
 
-    def records(self, pmids: Sequence[int]) -> bytes:
-        """The XML elements of those articles that PubMed has, end to end."""
-        return self._ask("efetch", {"id": ",".join(map(str, pmids)), "retmode": "xml"}, _records)
+    def records(self, pmids: Sequence[int]) -> Records:
+        """The articles that PubMed has. A busy server leaves some out, so those are asked for again."""
+        found: dict[int, bytes] = {}
+        wanted, pauses = list(pmids), list(SHORT_REPLY_PAUSES)
+        while wanted:
+            reply = self._ask("efetch", {"id": ",".join(map(str, wanted)), "retmode": "xml"}, _records)
+            found |= reply
+            if reply.keys() & wanted:
+                wanted = [pmid for pmid in wanted if pmid not in reply]
+                continue
+            # Only a search tells a record that was left out from one that does not exist.
+            existing = self._hits(" OR ".join(f"{pmid}[uid]" for pmid in wanted)).pmids
+            wanted = [pmid for pmid in wanted if pmid in existing]
+            if not (wanted and pauses):
+                break
+            time.sleep(pauses.pop(0))
+        return Records(b"".join(found[pmid] for pmid in sorted(found)), wanted)
 
     def _by_days(self, term: str, first: datetime.date, last: datetime.date) -> Iterator[int]:
         """Halve the days until each part fits. A record has one day of entry, unlike of publication."""
@@ -95,27 +121,25 @@ class Eutils:
         )
 
     def _ask(self, tool: str, request: dict[str, str], parse: Callable[[bytes], Answer]) -> Answer:
-        """When its back end fails, NCBI may answer 200 with an error or with half a document."""
+        """When its back end fails, NCBI answers 400, or 200 with an error or with half a document."""
         url = f"{self._url}/{tool}.fcgi"
-        for _ in range(BAD_ANSWER_TRIES):
-            body = self._post(url, request)
-            try:
-                return parse(body)
-            except (ValueError, KeyError, TypeError, etree.XMLSyntaxError) as error:
-                cause = " ".join(str(error).split())
-        cause = cause.replace(self._key, "...") if self._key else cause
-        raise DownloadError(
-            f"{public_url(url)}: gave no usable answer in {BAD_ANSWER_TRIES} tries: {cause[:300]}"
-        )
 
-    def _post(self, url: str, request: dict[str, str]) -> bytes:
-        try:
-            return self._downloader.get(url, data=self._identity | request, before_try=self._wait)
-        except DownloadError as error:
-            # NCBI answers a wrong key so. Its body is not shown, because it repeats the key.
-            if self._key and "answered 400" in str(error):
-                raise DownloadError(f"{error}; is the key in {KEY_VARIABLE} right?") from None
-            raise
+        def read(response: httpx.Response) -> Answer:
+            if response.status_code == httpx.codes.BAD_REQUEST:
+                if _WRONG_KEY.search(response.text):
+                    raise DownloadError(f"{public_url(url)}: refused; is the key in {KEY_VARIABLE} right?")
+                raise RetryError(self._shown(f"the server answered 400 Bad Request {response.text}"))
+            try:
+                return parse(checked(response).content)
+            except (ValueError, KeyError, TypeError, AttributeError, etree.XMLSyntaxError) as error:
+                raise RetryError(self._shown(f"the answer cannot be used: {error}")) from None
+
+        return self._downloader.post(url, self._identity | request, read, self._wait)
+
+    def _shown(self, cause: str) -> str:
+        """One short line, without markup and without the key."""
+        cause = cause.replace(self._key, "...") if self._key else cause
+        return " ".join(re.sub(r"<[^>]*>", " ", cause).split())[:300]
 
     def _wait(self) -> None:
         interval = INTERVAL_WITH_KEY if self._key else INTERVAL
@@ -135,11 +159,12 @@ def _hits(body: bytes) -> Hits:
     return Hits(int(result["count"]), [int(pmid) for pmid in result["idlist"]], dropped)
 
 
-def _records(body: bytes) -> bytes:
+def _records(body: bytes) -> dict[int, bytes]:
     root = etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False))
     if root.tag != "PubmedArticleSet" or root.find("ERROR") is not None:
-        raise ValueError("".join(root.itertext()))
-    records = (
-        etree.tostring(record, encoding="utf-8", with_tail=False) for record in root.iterchildren(*_RECORDS)
-    )
-    return b"".join(record + b"\n" for record in records)
+        raise ValueError(root.findtext("ERROR") or "".join(root.itertext()))
+    records: dict[int, bytes] = defaultdict(bytes)  # One PMID may have several versions.
+    for record in root.iterchildren(*_RECORDS):
+        xml = etree.tostring(record, encoding="utf-8", with_tail=False)
+        records[int(record.findtext("*/PMID"))] += xml + b"\n"
+    return records
