@@ -1,9 +1,8 @@
 """Runs a model over a program's own articles, and gives a table of their kind: Arrow, pandas or Spark."""
 
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,18 +13,14 @@ from ppi_spark.formats.documents import DOCUMENTS, Tally
 from ppi_spark.formats.merging import with_column
 from ppi_spark.formats.tables.articles import free_name, has_text
 from ppi_spark.formats.tables.in_memory import Articles, as_table, documents_in
+from ppi_spark.spark.frames import Method, is_spark_frame, map_frame
 from ppi_spark.triage.scoring import Triage, score_documents
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
-
-Method = Callable[[pa.Table], pa.Table]
 
 
 def scored(articles: Any, triage: Triage, reasons: bool) -> Any:
     """The articles with their results after their own columns."""
-    if _is_spark(articles):
-        return _on_spark(articles, partial(_with_scores, triage, reasons))
+    if is_spark_frame(articles):
+        return map_frame(articles, partial(_with_scores, triage, reasons))
     if not isinstance(articles, pd.DataFrame):
         return _with_scores(triage, reasons, as_table(articles))
     # The user's own columns and index never pass through Arrow, so they keep their types.
@@ -36,8 +31,8 @@ def scored(articles: Any, triage: Triage, reasons: bool) -> Any:
 def findings(articles: Any, find: Method, keep: Sequence[str]) -> Any:
     """The rows that `find` gives for the articles, each with the `keep` columns of its article."""
     keep = [keep] if isinstance(keep, str) else keep
-    if _is_spark(articles):
-        return _on_spark(articles, partial(_found, find, keep, numbered=False))
+    if is_spark_frame(articles):
+        return map_frame(articles, partial(_found, find, keep, numbered=False))
     found = _found(find, keep, as_table(articles), numbered=True)
     # With pandas' usual types, one missing id would turn a column of PMIDs into floats.
     whole = {pa.int64(): pd.Int64Dtype(), pa.int32(): pd.Int32Dtype()}
@@ -78,23 +73,3 @@ def _found(find: Method, keep: Sequence[str], table: pa.Table, numbered: bool) -
     for name in keep:
         found = found.append_column(free_name(name, found.column_names), table[name].take(rows))
     return found
-
-
-def _is_spark(table: object) -> bool:
-    """Nobody has one who has not imported pyspark, so it is not imported to find out."""
-    return "pyspark.sql" in sys.modules and isinstance(table, sys.modules["pyspark.sql"].DataFrame)
-
-
-def _on_spark(frame: "DataFrame", function: Method) -> "DataFrame":
-    """Lazy, and with no shuffle. The function, with any model that it holds, goes to each executor once."""
-    from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
-
-    # A run on no rows gives the schema, and finds a missing column now instead of inside a task.
-    schema = function(to_arrow_schema(frame.schema).empty_table()).schema
-    shared = frame.sparkSession.sparkContext.broadcast(function)
-
-    def mapped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            yield from shared.value(pa.table(batch)).to_batches()
-
-    return frame.mapInArrow(mapped, from_arrow_schema(schema))

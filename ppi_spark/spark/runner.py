@@ -13,7 +13,7 @@ from ppi_spark.progress import track
 from ppi_spark.storage import Location, passing_folder
 
 if TYPE_CHECKING:
-    from pyspark.sql import SparkSession
+    from pyspark import SparkContext
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -71,8 +71,8 @@ class Runner(ABC):
 
     @property
     @abstractmethod
-    def spark(self) -> "SparkSession":
-        """The session, for the few steps that need DataFrames."""
+    def context(self) -> "SparkContext":
+        """For a step that cannot run without Spark."""
 
     def scratch_folder(self, store: Location) -> AbstractContextManager[Location]:
         """For more rows than the driver should hold. A cluster is known to share only the store."""
@@ -125,7 +125,7 @@ class LocalRunner(Runner):
         return _InProcess(value)
 
     @property
-    def spark(self) -> "SparkSession":
+    def context(self) -> "SparkContext":
         raise PpiSparkError("this step needs Spark; leave out --no-spark")
 
 

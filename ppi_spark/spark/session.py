@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ppi_spark import errors
+from ppi_spark import __version__, errors
 from ppi_spark.errors import PpiSparkError, SetupError
 from ppi_spark.spark.java import require_java
 
@@ -24,6 +24,9 @@ _DEFAULTS = {
     # A task has one core, so libraries must not start a thread for each core of the machine.
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
+    # XGBoost's workers must all run at once. Spark would wait ten minutes for slots that never come.
+    "spark.scheduler.barrier.maxConcurrentTasksCheck.interval": "1s",
+    "spark.scheduler.barrier.maxConcurrentTasksCheck.maxFailures": "60",
 }
 _LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",
@@ -44,7 +47,8 @@ def start_spark(master: str | None) -> "SparkContext":
     from pyspark import SparkConf, SparkContext
 
     if is_submitted():
-        SparkContext._ensure_initialized()  # Without it, SparkConf does not see spark-submit's settings.
+        # This connects to the JVM. Until then, SparkConf does not see spark-submit's settings.
+        SparkContext.setSystemProperty("ppi_spark.version", __version__)
         conf, defaults = SparkConf(), _DEFAULTS | {"spark.log.level": "ERROR"}
     else:
         require_java()

@@ -55,7 +55,9 @@ class SparkRunner(Runner):
 
     @property
     def slots(self) -> int:
-        return self.context.defaultParallelism
+        return max(
+            1, self.context.defaultParallelism // int(self.context.getConf().get("spark.task.cpus", "1"))
+        )
 
     @property
     def is_local(self) -> bool:

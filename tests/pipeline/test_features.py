@@ -191,9 +191,7 @@ def test_a_folder_that_is_not_whole_or_lacks_a_family_is_named(cli, features, tm
     assert "no features.json" in cli("train", "triage", "--features", out / "rows", *options, code=3).err
 
 
-def test_boosting_survives_odd_shares_and_refuses_too_many_workers(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr("ppi_spark.spark.boosting.ARROW_BATCH_ROWS", 32)
-
+def test_boosting_survives_odd_shares_and_refuses_too_many_workers(spark, tmp_path):
     def prepare(table):
         values, height = table["x"].to_numpy().astype(np.float32), len(table)
         rows = SparseRows(np.arange(height + 1), np.zeros(height, np.int32), values, 1)
@@ -218,12 +216,16 @@ def test_boosting_survives_odd_shares_and_refuses_too_many_workers(spark, tmp_pa
     # Validation rows that contradict the others make the first round the best.
     boosting = replace(boosting, prepare=lambda table: contrary(prepare(table)), rounds=50)
     assert len(boosting.distributed(runner, 2).leaves) == len(boosting.locally().leaves) == 1
-    with pytest.raises(InputError, match=r"5 XGBoost workers .* only 2 task slots"):
+    with pytest.raises(InputError, match="too few task slots to run 5 XGBoost workers"):
         boosting.distributed(runner, 5)
+    # One worker's bad file must not leave the other waiting for it.
+    (tmp_path / "zeros").write_text("Not Parquet.")
+    with pytest.raises(InputError, match="zeros cannot be read"):
+        replace(boosting, files=[files[0], files[2]]).distributed(runner, 2)
 
 
 def test_boosting_refuses_executors_that_come_and_go():
     context = SimpleNamespace(getConf=lambda: {"spark.dynamicAllocation.enabled": "True"})
-    runner = SimpleNamespace(spark=SimpleNamespace(sparkContext=context))
+    runner = SimpleNamespace(context=context, slots=2)
     with pytest.raises(SetupError, match="dynamicAllocation"):
         Boosting([], None, 1, {}, rounds=1).distributed(runner)
