@@ -18,7 +18,7 @@ from ppi_spark.formats.interactions import with_article_columns
 from ppi_spark.genes.dictionary import SYNONYM
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.keys import name_keys, paired
-from ppi_spark.genes.organisms import main_taxa
+from ppi_spark.genes.lists import AskedGene, is_identifier, resolve
 from ppi_spark.genes.screen import Screen
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.tagging.tagger import Tagged, Tagger
@@ -39,14 +39,6 @@ Counts = Counter[tuple[str, int]]
 """For a column of COVERAGE and a gene's place in the question, a number of articles. Counts add up."""
 
 _NOT_ASKED = -1
-
-
-class AskedGene(NamedTuple):
-    asked: str
-    symbol: str | None = None
-    gene_id: int | None = None
-    taxon: int | None = None
-    note: str | None = None
 
 
 class _Batch(NamedTuple):
@@ -70,19 +62,14 @@ class GeneQuestion:
 
     @classmethod
     def of(cls, names: Sequence[str], both_partners: bool, genes: GeneIndex) -> "GeneQuestion":
-        keys = name_keys(pa.array(names, pa.string()))
-        distinct: dict[int, AskedGene] = {}
-        for name, key in zip(names, keys, strict=True):
-            gene = _identify(name, genes)
-            distinct.setdefault(gene.gene_id or key, gene)
-        asked = list(distinct.values())
+        asked = resolve(names, genes)
         if both_partners and len(asked) < 2:
             raise InputError("--among needs two genes or more; for one gene, use --partners-of")
         known = genes.dictionary
         rows = np.flatnonzero(np.isin(name_keys(known.genes["symbol"]), _keys(asked, "symbol")))
         # A synonym of two letters gets an id only beside another name of its gene.
         enough = (known.name_kind < SYNONYM) | (pc.utf8_length(known.names).to_numpy() > 2)
-        typed = pa.array([gene.asked for gene in asked if not gene.asked.isdecimal()], pa.string())
+        typed = pa.array([gene.asked for gene in asked if not is_identifier(gene.asked)], pa.string())
         spellings = pa.concat_arrays([typed, known.names.filter(np.isin(known.name_gene, rows) & enough)])
         return cls(asked, both_partners, genes, Screen.of(spellings))
 
@@ -155,25 +142,6 @@ class GeneQuestion:
         as_written = pc.index_in(name_keys(table[f"{prefix}text"]), unresolved)
         by_id = pc.index_in(table[f"{prefix}gene_id"], ids)
         return pc.coalesce(by_id, *by_name, as_written).fill_null(_NOT_ASKED).to_numpy()
-
-
-def _identify(name: str, genes: GeneIndex) -> AskedGene:
-    """An official symbol comes first, then a usual name, then the rest; within each, the default taxon."""
-    known = genes.dictionary
-    if not len(known.genes):
-        return AskedGene(name, note="sought by this name alone: give --genes for its synonyms")
-    if name.isdecimal():
-        rows = np.flatnonzero(known.genes["gene_id"].to_numpy() == int(name[:18]))
-    else:
-        hits = known.find(pa.array([name]))
-        foreign = main_taxa(known.taxon[hits.gene]) != genes.taxon
-        rank = 2 * np.minimum(hits.kind, SYNONYM) + foreign
-        rows = np.unique(hits.gene[rank == rank.min(initial=2 * SYNONYM + 1)])
-    found = known.genes.select(["symbol", "gene_id", "taxon"]).take(rows).to_pylist()
-    if len(found) == 1:
-        return AskedGene(name, **found[0])
-    listed = ", ".join(gene["symbol"] for gene in found[:8])
-    return AskedGene(name, note=f"ambiguous: could be {listed}" if found else "unknown symbol")
 
 
 def _keys(asked: Sequence[AskedGene], field: str) -> NDArray[np.int64]:

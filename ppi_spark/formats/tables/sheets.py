@@ -56,7 +56,7 @@ def read_sheet(location: Location, expected: Collection[str]) -> Sheet:
 def text_sheet(text: str, location: Location, expected: Collection[str]) -> Sheet:
     tries = {separator: leading_rows(text, separator) for separator in separators(text)}
     separator, header = _find_header(tries, location, expected)
-    return _sheet(delimited_rows(text, separator, header, str(location)), f"{location}, row")
+    return rows_sheet(delimited_rows(text, separator, header, str(location)), f"{location}, row")
 
 
 def workbook_sheets(tabs: dict[str, list[Row]], location: Location, expected: Collection[str]) -> list[Sheet]:
@@ -66,7 +66,7 @@ def workbook_sheets(tabs: dict[str, list[Row]], location: Location, expected: Co
     for name, rows in tabs.items():
         header = max(rows[:HEADER_ROWS], key=lambda row: _fit(row, expected), default=None)
         if header and _fit(header, expected)[0] >= min(most, 2):
-            sheets.append(_sheet(rows[rows.index(header) :], f"{location}, sheet {name}, row"))
+            sheets.append(rows_sheet(rows[rows.index(header) :], f"{location}, sheet {name}, row"))
     return sheets
 
 
@@ -100,7 +100,8 @@ def check_shape(rows: int, columns: int, source: str) -> None:
         )
 
 
-def _sheet(rows: Sequence[Row], unit: str) -> Sheet:
+def rows_sheet(rows: Sequence[Row], unit: str) -> Sheet:
+    """The first row is the header."""
     header = rows[0].cells
     check_shape(len(rows), len(header), f"{unit} {rows[0].number}")
     # Exports that were joined end to end repeat their header.
