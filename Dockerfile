@@ -1,4 +1,4 @@
-# An image for Spark on Kubernetes, as driver and executor. Not tested: see docs/operator-guide.md.
+# An image for Spark on Kubernetes, as driver and executor. See docs/clusters.md.
 # SPARK must be the version of PySpark that submits the job.
 ARG SPARK=4.3.0
 FROM apache/spark:${SPARK} AS spark
@@ -15,7 +15,8 @@ WORKDIR /opt/ppi-spark
 COPY pyproject.toml README.md LICENSE ./
 COPY ppi_spark ppi_spark
 COPY jobs jobs
-RUN pip install --no-cache-dir "pyspark==${SPARK}" '.[s3]' && useradd --system --uid 185 spark \
+COPY conf conf
+RUN pip install --no-cache-dir "pyspark==${SPARK}" '.[cloud]' && useradd --system --uid 185 spark \
     && chown spark /opt/spark/work-dir
 
 ENV SPARK_HOME=/opt/spark JAVA_HOME=/usr/lib/jvm/default-java NUMBA_CACHE_DIR=/tmp/numba

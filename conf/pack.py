@@ -6,25 +6,30 @@ environment.tar  those and every library that they need but PySpark, for --archi
 
 import sys
 import tarfile
+import tomllib
 import zipfile
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
-import ppi_spark
+ROOT = Path(__file__).resolve().parents[1]
+PACKAGE = ROOT / "ppi_spark"
 
-PACKAGE = Path(ppi_spark.__file__).parent
 
-
-def libraries(name: str, extra: str, found: dict[str, metadata.Distribution]) -> None:
-    """Add what a distribution needs, and what that needs in turn. Executors bring their own PySpark."""
-    for requirement in map(Requirement, metadata.requires(name) or []):
-        applies = not requirement.marker or requirement.marker.evaluate({"extra": extra})
-        installed = next(iter(metadata.distributions(name=requirement.name)), None)
-        if applies and installed and requirement.name not in (*found, "pyspark"):
-            found[requirement.name] = installed
-            libraries(requirement.name, "", found)
+def libraries(needs: Iterable[str], extras: Iterable[str], found: dict[str, metadata.Distribution]) -> None:
+    """Add the libraries that are needed, and what they need in turn. Executors bring their own PySpark."""
+    for requirement in map(Requirement, needs):
+        name, marker = canonicalize_name(requirement.name), requirement.marker
+        applies = not marker or any(marker.evaluate({"extra": extra}) for extra in ("", *extras))
+        if applies and name != "pyspark" and (name not in found or requirement.extras):
+            try:
+                found[name] = metadata.distribution(name)
+            except metadata.PackageNotFoundError:
+                sys.exit(f"{name} is not installed, and executors need it; run `make dist`")
+            libraries(found[name].requires or [], requirement.extras, found)
 
 
 def pack(folder: Path) -> None:
@@ -34,7 +39,8 @@ def pack(folder: Path) -> None:
         if file.is_file() and "__pycache__" not in file.parts
     }
     needed: dict[str, metadata.Distribution] = {}
-    libraries("ppi-spark", "s3", needed)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    libraries([*project["dependencies"], *project["optional-dependencies"]["cloud"]], [], needed)
     others = {Path(file): Path(file.locate()) for library in needed.values() for file in library.files or []}
 
     folder.mkdir(parents=True, exist_ok=True)

@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 import pyspark
 import pytest
 from made_up import IRRELEVANT, RELEVANT, Mirror, deletion, exported, record, relevant
-from services import free_port, running, wait_until
+from services import SECRET, aws_settings, free_port, running, seaweedfs, wait_until
 
 from ppi_spark.curation.decisions import DECISIONS, DecisionLog, Offer
 from ppi_spark.errors import ConflictError
@@ -29,7 +29,6 @@ from ppi_spark.triage.model import TriageModel
 
 ROOT = Path(__file__).parents[2]
 SPARK_HOME = Path(pyspark.__file__).parent
-SECRET = "made-up-secret-key"
 
 
 @pytest.fixture(scope="module")
@@ -38,66 +37,25 @@ def work(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def aws():
-    """The settings of an S3 server on loopback, in this process and in those that it starts."""
-    settings = {
-        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
-        "AWS_ACCESS_KEY_ID": "made-up",
-        "AWS_SECRET_ACCESS_KEY": SECRET,
-        "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in settings.items():
-            patch.setenv(name, value)
-        yield settings
+def s3_port():
+    return free_port()
 
 
 @pytest.fixture(scope="module")
-def bucket(work, aws):
-    if not shutil.which("weed"):
-        pytest.skip("SeaweedFS is not installed")
-    import boto3
-    from botocore.config import Config
-    from botocore.exceptions import BotoCoreError, ClientError
-
-    keys = [{"accessKey": aws["AWS_ACCESS_KEY_ID"], "secretKey": SECRET}]
-    identity = {"name": "test", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
-    (work / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    (work / "s3").mkdir()
-    ports = {
-        f"{part}.port{kind}": free_port()
-        for part in ("master", "volume", "filer", "s3")
-        for kind in ("", ".grpc")
-    }
-    flags = ports | {"s3.port": aws["AWS_ENDPOINT_URL"].rpartition(":")[2], "s3.port.iceberg": 0}
-    flags |= {"dir": work / "s3", "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "s3.config": work / "s3.json"}
-    flags |= {"master.telemetry": "false", "master.volumeSizeLimitMB": 128, "volume.max": 50, "s3": "true"}
-    client = boto3.client("s3", config=Config(retries={"max_attempts": 0}))
-
-    def accepts_writes():
-        try:
-            if not client.list_buckets()["Buckets"]:
-                client.create_bucket(Bucket="medline")
-            return client.put_object(Bucket="medline", Key="ready", Body=b"1")
-        except (BotoCoreError, ClientError):
-            return False
-
-    with running(
-        ["weed", "server", *(f"-{name}={value}" for name, value in flags.items())], work / "s3.log", cwd=work
-    ):
-        wait_until(accepts_writes)
-        yield Location.parse("s3://medline")
+def bucket(work, s3_port):
+    with seaweedfs(work, s3_port) as location:
+        yield location
 
 
 @pytest.fixture(scope="module")
-def submit(work, aws):
+def submit(work, s3_port):
     """Submits a job to a master with two workers, whose Python has no library and no home to write to."""
     require_java()
     venv.create(work / "bare")
     subprocess.run([sys.executable, ROOT / "conf" / "pack.py", work / "dist"], check=True)
     kept = {name: os.environ[name] for name in ("JAVA_HOME", "OMP_NUM_THREADS") if name in os.environ}
-    bare = kept | aws | {"PATH": f"{work}/bare/bin:{os.environ['PATH']}", "HOME": "/dev/null"}
+    bare = kept | aws_settings(f"http://127.0.0.1:{s3_port}")
+    bare |= {"PATH": f"{work}/bare/bin:{os.environ['PATH']}", "HOME": "/dev/null"}
     bare |= {"SPARK_HOME": str(SPARK_HOME), "SPARK_LOCAL_IP": "127.0.0.1"}
     assert subprocess.run(
         ["python3", "-c", "import numba"], env=bare, cwd=work, capture_output=True
@@ -168,6 +126,7 @@ def expected(cli, mirror, tmp_path):
     return rows(cli, tmp_path / "here")
 
 
+@pytest.mark.slow
 def test_each_step_runs_on_the_cluster_with_the_code_in_a_zip(submit, cli, mirror, expected, work):
     # The libraries alone stand for an installation on the workers.
     with tarfile.open(work / "dist" / "environment.tar") as archive:
