@@ -1,6 +1,7 @@
 """`ppi-spark fetch`."""
 
 import os
+from collections import Counter
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
@@ -50,11 +51,10 @@ def fetch(
     """
     from ppi_spark.download import Downloader
     from ppi_spark.formats.citations.eutils import KEY_VARIABLE, Eutils
-    from ppi_spark.formats.databases.gene_lists import read_gene_list
     from ppi_spark.formats.documents import Tally
     from ppi_spark.formats.pmids import read_pmids
     from ppi_spark.formats.writing import output_suffix
-    from ppi_spark.pipeline.fetch import SUFFIXES, fetch_articles, gene_names, search_term
+    from ppi_spark.pipeline.fetch import SUFFIXES, fetch_articles, search_term
 
     if bool(pmids) == bool(query or gene_list):
         raise BadParameter("give a query, --gene-list or both; or else --pmids")
@@ -67,11 +67,18 @@ def fetch(
         if pmids:
             wanted = sorted({pmid for file in locations(pmids) for pmid in read_pmids(file, tally).tolist()})
         else:
-            asked = [name for given in gene_list or [] for name in read_gene_list(given)]
-            names = gene_names(asked, locations(genes), tally) if asked else []
+            names = _gene_names(gene_list, genes, tally) if gene_list else []
             _, wanted, dropped = eutils.search(
                 search_term(query, names, *parse_dates(since, until)), max_articles
             )
             tally.update(f"not known to PubMed, so left out of the search: {term}" for term in dropped)
         fetch_articles(eutils, wanted, target, tally)
     summary(f"Wrote {target}", tally)
+
+
+def _gene_names(lists: list[str], gene_files: list[str] | None, tally: Counter[str]) -> list[str]:
+    from ppi_spark.formats.databases.gene_lists import read_gene_list
+    from ppi_spark.genes.lists import search_names
+
+    asked = [name for given in lists for name in read_gene_list(given)]
+    return search_names(asked, locations(gene_files), tally)

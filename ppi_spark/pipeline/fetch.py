@@ -5,11 +5,10 @@ import hashlib
 import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-import numpy as np
 import pyarrow as pa
 from isal import igzip
 
-from ppi_spark.errors import DownloadError, InputError
+from ppi_spark.errors import DownloadError
 from ppi_spark.formats.citations.eutils import Eutils
 from ppi_spark.formats.citations.medline import stream_medline
 from ppi_spark.formats.documents import DOCUMENTS, Tally
@@ -24,7 +23,6 @@ RESUMED = "of them from an earlier run"
 FETCHED = "articles fetched"
 
 _OPENING, _CLOSING = b'<?xml version="1.0" encoding="UTF-8"?>\n<PubmedArticleSet>\n', b"</PubmedArticleSet>\n"
-_SHORTEST_SYNONYM = 3
 
 
 def search_term(
@@ -40,28 +38,6 @@ def search_term(
         )
         parts.append(f'"{first}"[dp] : "{last}"[dp]')
     return parts[0] if len(parts) == 1 else " AND ".join(f"({part})" for part in parts)
-
-
-def gene_names(asked: Sequence[str], gene_files: Sequence[Location], tally: Tally) -> list[str]:
-    """The names to search for: those asked, and what the gene files call the same genes."""
-    names = [name for name in asked if not name.isdecimal()]
-    if gene_files:
-        from ppi_spark.genes.dictionary import SYNONYM
-        from ppi_spark.genes.index import GeneIndex
-        from ppi_spark.pairs.question import GeneQuestion
-
-        index = GeneIndex.load(gene_files, None)
-        known, genes = index.dictionary, GeneQuestion.of(asked, False, index).asked
-        tally.update(f"{gene.asked}: {gene.note}" for gene in genes if gene.note)
-        is_asked = np.isin(known.genes["gene_id"], [gene.gene_id or 0 for gene in genes])
-        synonyms = known.names.filter(is_asked[known.name_gene] & (known.name_kind <= SYNONYM)).to_pylist()
-        names += [gene.symbol for gene in genes if gene.symbol]
-        names += [name for name in synonyms if len(name) >= _SHORTEST_SYNONYM]
-    elif len(names) < len(asked):
-        raise InputError("PubMed cannot be searched for a gene id; give --genes, so that its names are known")
-    if not names:
-        raise InputError("--genes has none of the genes of --gene-list")
-    return list({name.lower(): name for name in names}.values())
 
 
 def fetch_articles(eutils: Eutils, pmids: Sequence[int], out: Location, tally: Tally) -> None:
