@@ -1,7 +1,8 @@
-"""Halves the time of a small job in the command's own process. A library user's process is left alone."""
+"""Sets up the command's own process, which halves a small job's time. A library user's is left alone."""
 
 import atexit
 import gc
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ def hasten_command() -> None:
     """Only for a process that is all ours: Arrow will not recognise pandas' tables unless it is asked to."""
     global _is_command
     _is_command = True
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe a code page with no Greek letters.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Python would collect everything once more just before the process ends.
     atexit.register(gc.freeze)

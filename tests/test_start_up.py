@@ -1,5 +1,6 @@
-"""The library leaves its user's process as it was."""
+"""The command sets up its own process, and the library leaves its user's as it was."""
 
+import os
 import subprocess
 import sys
 
@@ -27,3 +28,9 @@ assert state() == before
 
 def test_scoring_hides_no_module_and_changes_no_setting():
     subprocess.run([sys.executable, "-c", PROGRAM], check=True)
+
+
+def test_the_command_prints_greek_whatever_the_code_page():
+    program = "from ppi_spark.start_up import hasten_command; hasten_command(); print('NF-\\u03baB')"
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=windows).decode() == "NF-κB\n"

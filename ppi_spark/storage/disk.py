@@ -19,10 +19,10 @@ _UNSUPPORTED = {errno.EPERM, errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EO
 
 
 def info(path: str) -> FileInfo | None:
-    try:
-        return _info(Path(path).stat())
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+    # exists() also knows the errors that Windows gives for a name that no file can have.
+    with suppress(FileNotFoundError):
+        return _info(Path(path).stat()) if Path(path).exists() else None
+    return None
 
 
 def is_folder(path: str) -> bool:
