@@ -1,5 +1,7 @@
 """What a step needs in order to run its tasks, and a way to run them without a JVM."""
 
+import heapq
+import math
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +24,8 @@ Block = tuple[int, bytes]
 """A bucket's number, and some packed data for it."""
 Size = Callable[[Any], int] | None
 """Gives an item's share of the work, in any unit. Without it, the items count as equal."""
+
+MOST_ITEMS_PER_TASK = 64
 
 
 class Shared(Protocol[Value]):
@@ -74,6 +78,16 @@ class Runner(ABC):
     def context(self) -> "SparkContext":
         """For a step that cannot run without Spark."""
 
+    def divide(
+        self, items: Sequence[Item], size: Size, tasks_per_slot: int, most_on_a_cluster: int
+    ) -> list[list[int]]:
+        """The items' numbers for each task, in whole rounds of tasks so that no core idles in the last."""
+        # A cluster's slots count only the executors that have joined so far, so they must not cap the tasks.
+        most_items = MOST_ITEMS_PER_TASK if self.is_local else most_on_a_cluster
+        rounds = max(tasks_per_slot, math.ceil(len(items) / most_items / self.slots))
+        tasks = max(1, min(len(items), rounds * self.slots))
+        return balance([size(item) if size else 1 for item in items], tasks)
+
     def scratch_folder(self, store: Location) -> AbstractContextManager[Location]:
         """For more rows than the driver should hold. A cluster is known to share only the store."""
         return passing_folder(Location.parse(tempfile.gettempdir()) if self.is_local else store)
@@ -87,6 +101,20 @@ class Runner(ABC):
 
     def __exit__(self, *exception: object) -> None:  # noqa: B027 (most runners hold nothing)
         """Release whatever the runner started."""
+
+
+def balance(sizes: Sequence[int], tasks: int) -> list[list[int]]:
+    """The items' numbers for each task. The largest go first, each to the task that has least so far.
+
+    Spark starts tasks in order, so a huge item starts at once and alone, while other cores take the rest.
+    """
+    shares: list[list[int]] = [[] for _ in range(tasks)]
+    loads = [(0, task) for task in range(tasks)]
+    for item in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+        load, task = loads[0]
+        shares[task].append(item)
+        heapq.heapreplace(loads, (load + max(sizes[item], 1), task))
+    return shares
 
 
 @dataclass(frozen=True)

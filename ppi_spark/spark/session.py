@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ppi_spark import __version__, errors
-from ppi_spark.errors import PpiSparkError, SetupError
+from ppi_spark.errors import PpiSparkError, SetupError, require_extra
 from ppi_spark.spark.java import require_java
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def is_submitted() -> bool:
 
 def start_spark(master: str | None) -> "SparkContext":
     """Under spark-submit, its settings win. Otherwise the default is local mode on every core."""
+    require_extra("spark", "Spark", "pyspark")
     from pyspark import SparkConf, SparkContext
 
     if is_submitted():

@@ -1,8 +1,6 @@
 """Runs a step's tasks on Spark."""
 
 import gc
-import heapq
-import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
 
 # Enough tasks to even out their times, and few enough that their fixed cost stays small.
 TASKS_PER_SLOT = 8
-MOST_ITEMS_PER_TASK = 64
 # Fewer tasks feed a shuffle, because each sums its own counts first.
 SPLITS_PER_SLOT = 2
 MOST_ITEMS_PER_SPLIT_ON_A_CLUSTER = 8
@@ -103,14 +100,9 @@ class SparkRunner(Runner):
     def _spread(
         self, items: Sequence[Item], size: Size, tasks_per_slot: int, most_on_a_cluster: int
     ) -> "RDD[tuple[int, Item]]":
-        """The items with their numbers, in whole rounds of tasks so that no core idles in the last."""
-        # A cluster's slots count only the executors that have joined so far, so they must not cap the tasks.
-        most_items = MOST_ITEMS_PER_TASK if self.is_local else most_on_a_cluster
-        rounds = max(tasks_per_slot, math.ceil(len(items) / most_items / self.slots))
-        tasks = max(1, min(len(items), rounds * self.slots))
-        hands = deal([size(item) if size else 1 for item in items], tasks)
-        numbered = [[(number, items[number]) for number in hand] for hand in hands]
-        return self.context.parallelize(numbered, tasks).flatMap(iter)
+        shares = self.divide(items, size, tasks_per_slot, most_on_a_cluster)
+        numbered = [[(number, items[number]) for number in share] for share in shares]
+        return self.context.parallelize(numbered, len(shares)).flatMap(iter)
 
     def _collect(self, results: "RDD[Any]", description: str) -> list[Any]:
         from py4j.protocol import Py4JError
@@ -139,20 +131,6 @@ class SparkRunner(Runner):
             finally:
                 finished.set()
                 watcher.join()
-
-
-def deal(sizes: Sequence[int], tasks: int) -> list[list[int]]:
-    """The items' numbers for each task. The largest go first, each to the task that has least so far.
-
-    Spark starts tasks in order, so a huge item starts at once and alone, while other cores take the rest.
-    """
-    hands: list[list[int]] = [[] for _ in range(tasks)]
-    loads = [(0, task) for task in range(tasks)]
-    for item in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
-        load, task = loads[0]
-        hands[task].append(item)
-        heapq.heapreplace(loads, (load + max(sizes[item], 1), task))
-    return hands
 
 
 def _then_freeze(results: Iterable[Result]) -> Iterator[Result]:

@@ -58,14 +58,10 @@ def counted(table, prefix=""):
 
 
 def test_counts_are_exact_however_little_memory_a_task_has(features, monkeypatch):
-    for name, value in {
-        "TABLE_BITS": 4,
-        "ARTICLES_PER_BUCKET": 200,
-        "_BLOCK_ROWS": 50,
-        "_MERGE_BYTES": 9000,
-        "_DRIVER_BYTES": 100,
-    }.items():
-        monkeypatch.setattr(features_text, name, value)
+    monkeypatch.setattr(features_text, "TABLE_BITS", 4)
+    monkeypatch.setattr(features_text, "ARTICLES_PER_BUCKET", 200)
+    monkeypatch.setattr("ppi_spark.pipeline.features.partial_counts.SUMMED_ROWS", 500)
+    monkeypatch.setattr("ppi_spark.spark.runner.MOST_ITEMS_PER_TASK", 1)
     out = features("--no-spark", "--families", "strings,unigrams,bigrams")
     held = {row["pmid"] for row in read(out / "rows", "pmid") if row["validation"]}
     assert 60 < len(held) < 120

@@ -1,21 +1,22 @@
-"""How work is dealt out to Spark's tasks."""
+"""How work is divided among Spark's tasks."""
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppi_spark.spark.tasks import SparkRunner, deal
+from ppi_spark.spark.runner import balance
+from ppi_spark.spark.tasks import SparkRunner
 
 
 @given(st.lists(st.integers(1, 1000), min_size=1), st.integers(1, 9))
-def test_every_item_is_dealt_once_and_the_tasks_are_even(sizes, tasks):
-    hands = deal(sizes, tasks)
-    assert sorted(item for hand in hands for item in hand) == list(range(len(sizes)))
-    loads = [sum(sizes[item] for item in hand) for hand in hands]
+def test_every_item_is_in_one_task_and_the_tasks_are_even(sizes, tasks):
+    shares = balance(sizes, tasks)
+    assert sorted(item for share in shares for item in share) == list(range(len(sizes)))
+    loads = [sum(sizes[item] for item in share) for share in shares]
     assert max(loads) - min(loads) <= max(sizes)
 
 
 def test_a_huge_item_starts_first_and_alone():
-    assert deal([1] * 50 + [200] + [1] * 50, 4)[0] == [50]
+    assert balance([1] * 50 + [200] + [1] * 50, 4)[0] == [50]
 
 
 def test_a_cluster_whose_executors_have_yet_to_join_still_gets_a_task_for_each_item(spark, monkeypatch):

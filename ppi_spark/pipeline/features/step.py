@@ -59,8 +59,6 @@ def _count_families(job: Job, parts: list[Part], runner: Runner, tally: Tally) -
     """Write each family's table, and give its best terms."""
     families = job.settings.families
     counted = {name: count_text(job, name, parts, runner) for name in families if name in TEXT_FAMILIES}
-    if counted:
-        (job.out / tables.SCRATCH).delete()
     if len(counted) < len(families):
         counted |= count_tagged(job, parts, runner)
     for family, (selected, distinct) in counted.items():

@@ -1,6 +1,5 @@
 """Counts of entity types, keywords and template matches across a store, in one pass of the tagger."""
 
-import io
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -13,8 +12,10 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Floats
 from ppi_spark.pipeline.features.job import Job, part_size
 from ppi_spark.pipeline.features.labels import FITTING, GROUP_NAMES, fitting_counts, whole_counts
-from ppi_spark.pipeline.features.tables import KEYWORDS, Selected, statistics_columns, write_part
-from ppi_spark.spark.runner import Block, Runner, Shared
+from ppi_spark.pipeline.features.partial_counts import sum_bucket, write_counts
+from ppi_spark.pipeline.features.tables import KEYWORDS, SCRATCH, Selected, statistics_columns, write_part
+from ppi_spark.spark.runner import Runner, Shared
+from ppi_spark.storage import Location
 from ppi_spark.store.part import Part
 from ppi_spark.tagging.labels import ENTITY_TYPES
 from ppi_spark.text.rows import SparseRows
@@ -27,21 +28,27 @@ from ppi_spark.triage.families.templates import Templates
 SEED_ARTICLES = 10_000
 """Of each class. Keywords and candidate templates come from these, and are then counted in every article."""
 
-Count = Callable[[Articles], SparseRows]
+CountColumns = Callable[[Articles], SparseRows]
 Sums = dict[str, NDArray[np.int64]]
 """For each counter: documents and occurrences, by group and column."""
+
+_PARTIAL_COUNTS = pa.schema({"counter": pa.string(), "cell": pa.int64(), "total": pa.int64()})
+"""A cell is a position in a counter's flattened sums."""
 
 
 def count_tagged(job: Job, parts: list[Part], runner: Runner) -> dict[str, tuple[Selected, int]]:
     """Write the tables of entities, keywords and templates, as far as the settings ask for them."""
     families = job.settings.families
-    counters: dict[str, Count] = {"entities": EntityCounter()}
+    counters: dict[str, CountColumns] = {"entities": EntityCounter()}
+    widths = {"entities": len(ENTITY_TYPES)}
     if "templates" in families:
         keywords, candidates = _seeds(job, parts, runner)
         counters[KEYWORDS] = partial(_count_stems, pa.array(keywords, pa.string()))
         counters["templates"] = TemplateCounter(Templates(candidates))
+        widths |= {KEYWORDS: len(keywords), "templates": len(candidates)}
     count = partial(_count, job, runner.share(counters))
-    [sums] = runner.shuffle(count, _add_up, parts, 1, "Tagging", part_size)
+    sums = _summed(write_counts(count, _PARTIAL_COUNTS, parts, job.out / SCRATCH, runner, "Tagging"), widths)
+    (job.out / SCRATCH).delete()
 
     done = {}
     if "entities" in families:
@@ -65,15 +72,17 @@ def _sample(job: Job, chances: Floats, part: Part) -> list[tuple[Skeletons, NDAr
     return [(Articles(batch).all_skeletons, groups) for batch, groups in job.batches([part], chances)]
 
 
-def _count(job: Job, counters: Shared[Mapping[str, Count]], parts: Iterator[Part]) -> Iterator[Block]:
+def _count(
+    job: Job, counters: Shared[Mapping[str, CountColumns]], parts: list[Part]
+) -> Iterator[tuple[int, pa.Table]]:
     sums: Sums = {}
     for batch, groups in job.batches(parts):
         articles = Articles(batch)
         for name, counter in counters.value.items():
             sums[name] = sums.get(name, 0) + _by_group(counter(articles), groups)
-    packed = io.BytesIO()
-    np.savez_compressed(packed, allow_pickle=False, **sums)
-    yield 0, packed.getvalue()
+    for name, own in sums.items():
+        cells = np.flatnonzero(own)
+        yield 0, pa.table([pa.repeat(name, len(cells)), cells, own.flat[cells]], schema=_PARTIAL_COUNTS)
 
 
 def _by_group(counts: SparseRows, groups: NDArray[np.int8]) -> NDArray[np.int64]:
@@ -89,11 +98,12 @@ def _count_stems(stems: pa.Array, articles: Articles) -> SparseRows:
     return count_columns(columns, tokens.text_firsts, len(stems))
 
 
-def _add_up(bucket: int, blocks: Iterator[bytes]) -> Sums:
-    sums: Sums = {}
-    for block in blocks:
-        for name, counts in np.load(io.BytesIO(block)).items():
-            sums[name] = sums.get(name, 0) + counts
+def _summed(files: list[Location], widths: Mapping[str, int]) -> Sums:
+    totals = pa.concat_tables(sum_bucket(files, _PARTIAL_COUNTS, ["counter", "cell"]))
+    sums = {name: np.zeros((2, len(GROUP_NAMES), width), np.int64) for name, width in widths.items()}
+    for name in sums:
+        own = totals.filter(pc.equal(totals["counter"], name))
+        sums[name].flat[own["cell"].to_numpy()] = own["total"].to_numpy()
     return sums
 
 
