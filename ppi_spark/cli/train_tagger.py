@@ -16,7 +16,7 @@ def train_tagger(
     corpora: Annotated[
         list[str],
         Argument(
-            metavar="CORPUS...", help="IOB, word-and-tag, CoNLL-U, standoff JSONL, PubTator or BioC files."
+            metavar="CORPUS...", help="IOB, word-and-tag, CoNLL-U, JSONL, PubTator or BioC files; standoff folders."
         ),
     ],
     *,
@@ -42,14 +42,12 @@ def train_tagger(
     seed: Annotated[int, Option(min=0, help="Seeds the order of sentences, and the clustering.")] = 0,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train parts of speech, the five entity types or gene names: each for which a corpus has labels."""
+    """Train parts of speech, the five entity types, gene names or partners: each that a corpus labels."""
     from ppi_spark.formats.documents import Tally
     from ppi_spark.tagging.training.from_files import TaggerSources, build_tagger
 
     if unlabelled and base:
         raise BadParameter("--unlabelled starts from nothing, so it takes no --base")
-    if genes and not unlabelled:
-        raise BadParameter("--genes goes into new word classes, so it needs --unlabelled")
     target, tally = claim_output(out, overwrite), Tally()
     files = map(locations, (corpora, auxiliary, exclude, unlabelled, genes))
     build_tagger(TaggerSources(*files), optional_location(base), tally, seed).save(target)

@@ -16,6 +16,7 @@ from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
 from ppi_spark.formats.reading import stream_records
 from ppi_spark.storage import Location
 from ppi_spark.tagging.tagger import Tagger
+from ppi_spark.tagging.training.partners import marks_families, with_swapped_names
 from ppi_spark.tagging.training.tagger import train_tagger
 from ppi_spark.tagging.word_classes import WordClasses
 
@@ -37,6 +38,11 @@ def build_tagger(sources: TaggerSources, base: Location | None, tally: Tally, se
         for files in (sources.corpora, sources.auxiliary)
     )
     if not sources.unlabelled:
+        if sources.genes:
+            typed = next(filter(marks_families, corpora), None)
+            if not typed:
+                raise InputError("--genes needs --unlabelled, or a corpus that marks families or complexes")
+            corpora.append(with_swapped_names(typed, word_names(sources.genes), seed))
         return train_tagger(corpora, auxiliary, Tagger.load(base), tally, seed)
     classes = _word_classes(sources, [*corpora, *auxiliary], excluded, seed)
     return train_tagger(corpora, auxiliary, classes, tally, seed)
@@ -62,6 +68,16 @@ def _read_without(file: Location, excluded: set[int], tally: Tally) -> TaggedTex
     if not corpus.passages:
         raise InputError(f"{file}: --exclude leaves none of its documents")
     return corpus
+
+
+def word_names(files: Sequence[Location]) -> list[str]:
+    """The proteins' full names that are one word, with a capital."""
+    genes = joined(map(read_genes, files), GENES)
+    names = genes["description"].filter(genes["coding"])
+    names = names.filter(pc.match_substring_regex(names, r"^[A-Za-z][a-z]{3,}$"))
+    if not len(names):
+        raise InputError("--genes: no protein in the files has a full name of one word")
+    return sorted(set(pc.ascii_capitalize(names).to_pylist()))
 
 
 def _word_classes(

@@ -17,6 +17,8 @@ class Head:
     size: int
     """How many features are kept."""
     schedule: Schedule
+    bonus: float = 0.0
+    """Added to the log odds of each span but OTHER ones after fitting, which trades precision for recall."""
 
 
 def template_names(text: str) -> tuple[str, ...]:
@@ -40,7 +42,7 @@ _MENTIONS = """
     defined+0, lower-1 lower+0, lower+0 lower+1, brief-1 brief+0 brief+1,
     brief+0 lower+1
 """
-_PARTNERS = "defined+0 brief+0, stem+2, stem-2, suffix3+0 shape+0, lower-1 shape+0"
+_PARTNERS = "stem+2, stem-2, suffix3+0 shape+0, narrow+0 shape+0"
 
 HEADS = {
     "pos": Head(
@@ -65,6 +67,8 @@ HEADS = {
         template_names(f"{_SPELLING}, {_MENTIONS}, {_PARTNERS}"),
         span_transitions(len(PARTNER_TYPES)),
         size=100_000,
-        schedule=Schedule(epochs=8, rate=0.07, margin=2.5),
+        schedule=Schedule(epochs=10, rate=0.07, margin=2.5),
+        # A pair is lost with either of its partners, while the pair model rejects most false names.
+        bonus=1.75,
     ),
 }

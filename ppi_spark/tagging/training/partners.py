@@ -4,9 +4,13 @@ A corpus says nothing of the kinds that it does not mark. So an unmarked token m
 kind, and the likelihood sums over both readings.
 """
 
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
-from ppi_spark.formats.corpora.tagged_text import UNTYPED, TaggedText
+from ppi_spark.formats.corpora.tagged_text import UNTYPED, Passage, Span, TaggedText
 from ppi_spark.tagging.labels import BEGINS, COMPLEX, ENDS, FAMILY, INSIDE, OTHER, OUTSIDE, PROTEIN, SINGLE
 from ppi_spark.tagging.training.crf import LabelSets
 from ppi_spark.tagging.training.projection import ANY_LABEL, Projection
@@ -28,6 +32,7 @@ KINDS_OF_LABEL = {
 
 # RegulaTome's "out of scope" holds classes ("ubiquitin ligase"), and names inside those of pathways.
 _OUT_OF_SCOPE = "oos"
+_SENTENCES_PER_NAME = 2
 
 
 def marks_families(corpus: TaggedText) -> bool:
@@ -70,3 +75,30 @@ def allowed_partners(projection: Projection) -> LabelSets:
 
 def _anywhere_in(*kinds: int) -> int:
     return sum(1 << SINGLE * kind + place for kind in kinds for place in (BEGINS, INSIDE, ENDS, SINGLE))
+
+
+def with_swapped_names(corpus: TaggedText, names: Sequence[str], seed: int) -> TaggedText:
+    """Sentences of a corpus in which one protein is renamed, so that each of some names is seen a few times.
+
+    Corpora hold few names that are plain words, as the fly's are: `Dachsous`, `Frizzled`.
+    """
+    projection = Projection.of(corpus)
+    tokens, (firsts, stops) = projection.tokens, projection.covered
+    is_protein = np.char.lower(projection.labels) == "protein"
+    spans = np.flatnonzero(is_protein & (stops - firsts == 1))
+    # A capital tells nothing at the start of a sentence.
+    spans = spans[~np.isin(firsts[spans], tokens.sentence_offsets)]
+    passages = []
+    picked = np.random.default_rng(seed).choice(spans, _SENTENCES_PER_NAME * len(names))
+    for span, name in zip(picked, itertools.cycle(names)):
+        source, sentence = corpus.passages[projection.text[span]], tokens.sentence_of[firsts[span]]
+        start, end = tokens.start[tokens.sentence_offsets[sentence]], tokens.end[tokens.sentence_offsets[sentence + 1] - 1]
+        at, until = int(tokens.start[firsts[span]]), int(tokens.end[firsts[span]])
+        growth = len(name) - (until - at)
+        moved = [
+            Span(one.start - start + growth * (one.start >= until), one.end - start + growth * (one.end >= until), one.label)
+            for one in source.spans
+            if start <= one.start and one.end <= end
+        ]
+        passages.append(Passage(source.document, source.text[start:at] + name + source.text[until:end], moved))
+    return replace(corpus, name=f"{corpus.name}, with names swapped in", passages=passages, are_sentences=True)

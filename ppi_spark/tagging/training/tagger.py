@@ -14,6 +14,7 @@ from ppi_spark.model_folder import ModelFolder
 from ppi_spark.progress import track
 from ppi_spark.tagging.attributes import token_attributes, word_attributes
 from ppi_spark.tagging.chain import ILLEGAL, Chain
+from ppi_spark.tagging.labels import BEGINS, OTHER, SINGLE
 from ppi_spark.tagging.lanes import BLOCK
 from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.tagging.templates import REACH, Line, Templates
@@ -30,7 +31,7 @@ from ppi_spark.tagging.training.projection import (
     allowed_tags,
     head_of,
 )
-from ppi_spark.tagging.weights import WordTable
+from ppi_spark.tagging.weights import WEIGHT_STEPS, WordTable
 from ppi_spark.tagging.word_classes import WordClasses
 from ppi_spark.text.tokens import Tokens
 
@@ -76,7 +77,7 @@ def train_tagger(
         arrays[f"{name}.documents"] = np.unique([one for corpus, _ in sources for one in corpus.documents])
         heads[name] = {
             "corpora": [{"name": c.name, "sha256": c.sha256, "auxiliary": aside} for c, aside in sources],
-            "schedule": dataclasses.asdict(HEADS[name].schedule) | {"seed": seed},
+            "schedule": dataclasses.asdict(HEADS[name].schedule) | {"seed": seed, "bonus": HEADS[name].bonus},
             "templates": HEADS[name].templates,
         }
     info: dict[str, object] = {"heads": heads}
@@ -131,6 +132,10 @@ def fit_head(head: Head, lessons: Sequence[Lesson], classes: WordClasses, seed: 
     weights, transitions = fit_weights(
         keys, allowed, offsets, auxiliary, head.legal, head.size, head.schedule, seed
     )
+
+    if head.bonus:
+        opening = [SINGLE * kind + place for kind in range(OTHER) for place in (BEGINS, SINGLE)]
+        transitions[:, opening] += round(head.bonus * WEIGHT_STEPS)
 
     labels = head.legal.shape[1]
     padding = -labels % BLOCK
