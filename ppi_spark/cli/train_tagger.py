@@ -16,7 +16,8 @@ def train_tagger(
     corpora: Annotated[
         list[str],
         Argument(
-            metavar="CORPUS...", help="IOB, word-and-tag, CoNLL-U, JSONL, PubTator or BioC files; standoff folders."
+            metavar="CORPUS...",
+            help="IOB, word-and-tag, CoNLL-U, JSONL, PubTator or BioC files; standoff folders.",
         ),
     ],
     *,

@@ -1,4 +1,4 @@
-"""Groups the mentions of a text that it says are one thing, which needs no gene file."""
+"""Groups the mentions of a text that it says are one thing."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ppi_spark.arrays import Flags, Integers, among
 from ppi_spark.genes.abbreviations import Definitions
+from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import name_keys, paired
 from ppi_spark.genes.spans import Names
 from ppi_spark.text.tokens import Tokens
@@ -27,7 +28,7 @@ class Groups(NamedTuple):
     long_form_tagged: Flags
 
 
-def group_names(tokens: Tokens, names: Names, definitions: Definitions) -> Groups:
+def group_names(tokens: Tokens, names: Names, definitions: Definitions, dictionary: GeneDictionary) -> Groups:
     text = tokens.text_of[names.first]
     keys = paired(text, name_keys(names.text))
     distinct, spellings, spelling_of = np.unique(keys, return_index=True, return_inverse=True)
@@ -41,12 +42,21 @@ def group_names(tokens: Tokens, names: Names, definitions: Definitions) -> Group
     is_long = (long >= 0) & (names.first[long] <= long_first)
 
     leader: Integers = np.arange(len(distinct))
-    renamed = _renamed(tokens, names)
+    renamed = np.append(_bracketed(tokens, names, dictionary), _renamed(tokens, names))
+    renamed = renamed[~among(renamed, np.sort(long[is_long]))]
     leader[spelling_of[renamed + 1]] = spelling_of[renamed]
     leader[spelling_of[long[is_long]]] = short[is_long]
     leader = _roots(leader)
     long_forms = tokens.span_text(long_first, long_stop)
     return Groups(spellings[leader][spelling_of], spellings, long_forms, spellings[leader][short], long >= 0)
+
+
+def _bracketed(tokens: Tokens, names: Names, dictionary: GeneDictionary) -> Integers:
+    """The mentions that are followed, in brackets, by another name of one gene: `synaptotagmin 1 (p65)`."""
+    before = np.flatnonzero(names.first[1:] == names.stop[:-1] + 1)
+    before = before[tokens.words.among("(")[tokens.word[names.stop[before]]]]
+    one, other = (dictionary.find(names.text.take(rows)) for rows in (before, before + 1))
+    return before[one.sought[among(paired(one.sought, one.gene), np.sort(paired(other.sought, other.gene)))]]
 
 
 def _renamed(tokens: Tokens, names: Names) -> Integers:

@@ -1,4 +1,4 @@
-"""The genes that each group of mentions may stand for, and the evidence for each."""
+"""The genes or the family that each group of mentions may stand for, and the evidence for each gene."""
 
 from typing import NamedTuple
 
@@ -7,21 +7,55 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Floats, Integers, ranges
+from ppi_spark.arrays import Flags, Floats, Integers, offsets_of, ranges
 from ppi_spark.genes.aliases import Groups
-from ppi_spark.genes.dictionary import FULL_NAME, KINDS, GeneDictionary
+from ppi_spark.genes.context import shared_words
+from ppi_spark.genes.dictionary import FULL_NAME, KINDS, GeneDictionary, Hits
 from ppi_spark.genes.keys import name_keys, paired
+from ppi_spark.genes.spans import Names
 from ppi_spark.genes.species import NONE
-from ppi_spark.genes.variants import match_names
+from ppi_spark.genes.variants import Matches, match_names
 from ppi_spark.kernels import Bytes, Offsets, kernel
+from ppi_spark.tagging.labels import COMPLEX, FAMILY, PROTEIN
 from ppi_spark.text.normalise import SPACE, normalise
+from ppi_spark.text.tokens import Tokens
 
-Evidence = dict[str, Flags | Floats]
+Evidence = dict[str, np.ndarray]
 
 _STRONG_KINDS = "symbol", "usual name", "full name"
 _STEM_LETTERS = 5
 # A long form that is no gene name rules out a gene whose names lack this share of its words.
 _CONTRARY = 0.6
+
+
+class Spellings(NamedTuple):
+    """The distinct names of each group of mentions, then the long forms that the texts give them."""
+
+    group: Integers
+    is_long: Flags
+    form: Integers
+    """Its row in `forms`, which holds each string of the batch once."""
+    forms: pa.Array
+    matches: Matches
+
+    @classmethod
+    def of(cls, dictionary: GeneDictionary, names: Names, groups: Groups) -> "Spellings":
+        spelt = pa.concat_arrays([names.text.take(groups.spellings), groups.long_forms]).dictionary_encode()
+        group = np.concatenate([groups.of_mention[groups.spellings], groups.long_form_group])
+        is_long = np.arange(len(group)) >= len(groups.spellings)
+        return cls(
+            group,
+            is_long,
+            spelt.indices.to_numpy(),
+            spelt.dictionary,
+            match_names(dictionary, spelt.dictionary),
+        )
+
+    def prefixed(self, mentions: int) -> NDArray[np.int32]:
+        """For each group, the organism that a prefix gives it, or NONE."""
+        organism = np.full(mentions, NONE, np.int32)
+        np.maximum.at(organism, self.group, self.matches.organism[self.form])
+        return organism
 
 
 class Candidates(NamedTuple):
@@ -30,58 +64,123 @@ class Candidates(NamedTuple):
     group: Integers
     gene: Integers
     evidence: Evidence
-    prefixed: NDArray[np.int32]
-    """For each mention that names a group, the organism that a prefix gives it, or NONE."""
 
 
 def find_candidates(
-    dictionary: GeneDictionary, names: pa.Array, text: Integers, groups: Groups
+    dictionary: GeneDictionary, tokens: Tokens, names: Names, groups: Groups, spellings: Spellings
 ) -> Candidates:
-    """`names` and `text` have a row for each mention."""
-    spelt = pa.concat_arrays([names.take(groups.spellings), groups.long_forms]).dictionary_encode()
-    spelling_group = np.concatenate([groups.of_mention[groups.spellings], groups.long_form_group])
-    form, forms = spelt.indices.to_numpy(), spelt.dictionary
-    hits, rewritten, organism = match_names(dictionary, forms)
-    by_form = np.argsort(hits.sought, kind="stable")
-    bounds = np.searchsorted(hits.sought[by_form], np.arange(len(forms) + 1))
-    hit, spelling = ranges(bounds[form], bounds[form + 1])
-    hit = by_form[hit]
-    pairs, row = np.unique(spelling_group[spelling] << 32 | hits.gene[hit], return_inverse=True)
+    keys = name_keys(spellings.forms)
+    hits, spelling = _agreeing_hits(dictionary, spellings, keys)
+    pairs, row = np.unique(spellings.group[spelling] << 32 | hits.gene, return_inverse=True)
     group, gene = pairs >> 32, pairs & 0xFFFFFFFF
+    text, form, is_long = tokens.text_of[names.first][group], hits.sought, spellings.is_long[spelling]
 
     def any_hit(marked: Flags) -> Flags:
         return np.bincount(row[marked], minlength=len(pairs)) > 0
 
-    kind, is_long = hits.kind[hit], spelling >= len(groups.spellings)
-    form_of_hit = form[spelling]
-    coined = np.asarray(pc.match_substring_regex(forms, r"^.+[A-Z\d]"))
-    crowd = np.unique(paired(group, dictionary.taxon[gene]), return_inverse=True)[1]
-    spelt_out = any_hit(is_long & (kind >= FULL_NAME))
-    missing, tagged = _long_form_misfit(dictionary, groups, group, gene, ~spelt_out)
-    kinds = {name: any_hit(kind == number) for number, name in enumerate(KINDS)}
+    # Rivals are the genes of one species for one group.
+    rivals = np.unique(paired(group, dictionary.taxon[gene]), return_inverse=True)[1]
+    missing, tagged = _long_form_misfit(
+        dictionary, groups, group, gene, ~any_hit(is_long & (hits.kind >= FULL_NAME))
+    )
+    uses = dictionary.usage.uses_for_gene.find(paired(keys[form], dictionary.symbol_keys[hits.gene]))
+    other_uses = (dictionary.usage.uses_of_name.find(keys)[form] - uses).clip(0)
+    own: Evidence = {name: any_hit(hits.kind == number) for number, name in enumerate(KINDS)}
     evidence: Evidence = {
-        **kinds,
         **{
-            f"another gene's {name}": np.bincount(crowd, kinds[name])[crowd] > kinds[name]
+            f"another gene's {name}": np.bincount(rivals, own[name])[rivals] > own[name]
             for name in _STRONG_KINDS
         },
-        "same case": any_hit(hits.same_case[hit]),
-        "as written": any_hit(~rewritten[form_of_hit]),
-        "three letters": any_hit(hits.length[hit] >= 3),
-        "four letters": any_hit(hits.length[hit] >= 4),
-        "not a plain word": any_hit(coined[form_of_hit]),
+        **own,
+        "same case": any_hit(hits.same_case),
+        "as written": any_hit(~spellings.matches.rewritten[form]),
+        "three letters": any_hit(hits.length >= 3),
+        "four letters": any_hit(hits.length >= 4),
+        "not a plain word": any_hit(
+            np.asarray(pc.match_substring_regex(spellings.forms, r"^.+[A-Z\d]"))[form]
+        ),
+        "has a digit": any_hit(np.asarray(pc.match_substring_regex(spellings.forms, r"\d"))[form]),
+        "a family's name": any_hit(spellings.matches.family[form] >= 0),
         "defined as another gene": missing * tagged,
         "defined as no gene": missing * ~tagged,
-        "second name": _second_name(text[group], gene, row, name_keys(forms)[form_of_hit]),
-        "only gene": np.bincount(crowd)[crowd] == 1,
+        "second name": _second_name(text, gene, row, keys[form]),
+        "only gene": np.bincount(rivals)[rivals] == 1,
         "protein": dictionary.coding[gene],
+        "used otherwise": np.log1p(np.bincount(row, other_uses, len(pairs))),
+        **{name: values[group] for name, values in _of_groups(names, groups).items()},
     }
-    prefixed = np.full(len(names), NONE, np.int32)
-    np.maximum.at(prefixed, spelling_group, organism[form])
-    kept = tagged | (missing < _CONTRARY)
-    return Candidates(
-        group[kept], gene[kept], {name: values[kept] for name, values in evidence.items()}, prefixed
+    compared = {
+        "defined as it": any_hit(is_long) * 1.0,
+        "used for it": np.log1p(np.bincount(row, uses, len(pairs))),
+        "articles on it": dictionary.articles(gene),
+        "names listed": np.log(dictionary.name_counts[gene]),
+        "its words in the text": np.log1p(shared_words(tokens, text, dictionary.genes["about"], gene)),
+    }
+    for name, values in compared.items():
+        evidence |= {name: values, f"lead in {name}": values - _best_other(values, rivals)}
+    evidence |= _species_fit(
+        text,
+        dictionary.taxon[gene],
+        rivals,
+        evidence["same case"],
+        tokens.text_of[names.first][np.unique(groups.of_mention)],
     )
+    kept = tagged | (missing < _CONTRARY)
+    return Candidates(group[kept], gene[kept], {name: values[kept] for name, values in evidence.items()})
+
+
+def best_of(values: np.ndarray, owner: Integers) -> Floats:
+    """For each row, the highest value among the rows of its owner. No value is negative."""
+    best = np.zeros(owner.max(initial=0) + 1)
+    np.maximum.at(best, owner, values.astype(np.float64))
+    return best[owner]
+
+
+def _best_other(values: np.ndarray, owner: Integers) -> Floats:
+    """As `best_of`, without the row itself. A row that stands alone gets its own value."""
+    best = best_of(values, owner)
+    is_best = values == best
+    leads = is_best & (np.bincount(owner, is_best)[owner] == 1) & (np.bincount(owner)[owner] > 1)
+    return np.where(leads, best_of(values * ~is_best, owner), best)
+
+
+def _agreeing_hits(dictionary: GeneDictionary, spellings: Spellings, keys: Integers) -> tuple[Hits, Integers]:
+    """Each spelling's hits. A gene that two of a group's names fit rules out those that only one does."""
+    hits = spellings.matches.hits
+    by_form = np.argsort(hits.sought, kind="stable")
+    bounds = offsets_of(np.bincount(hits.sought, minlength=len(spellings.forms)))
+    hit, spelling = ranges(bounds[spellings.form], bounds[spellings.form + 1])
+    hit, group = by_form[hit], spellings.group[spelling]
+    gene = hits.gene[hit]
+    agreed = _second_name(group, gene, np.arange(len(hit)), keys[hits.sought[hit]])
+    kept = agreed | (best_of(agreed, group) == 0)
+    return Hits(*(column[hit[kept]] for column in hits)), spelling[kept]
+
+
+def _of_groups(names: Names, groups: Groups) -> Evidence:
+    """What the tagger says of each group's mentions."""
+    group = groups.of_mention
+    sizes = np.bincount(group, minlength=len(group))
+    kinds = {"protein": PROTEIN, "family": FAMILY, "complex": COMPLEX}
+    shares = {
+        f"tagged as a {name}": np.bincount(group, names.kind == kind, len(group)) / sizes.clip(1)
+        for name, kind in kinds.items()
+    }
+    return {**shares, "mentions": np.log1p(sizes)}
+
+
+def _species_fit(
+    text: Integers, taxon: Integers, rivals: Integers, same_case: Flags, group_text: Integers
+) -> Evidence:
+    """The share of a text's groups that have a gene in each candidate's species: yeast has no p53."""
+    in_species = np.unique(paired(text, taxon), return_inverse=True)[1]
+    weight = 1 / np.bincount(rivals)[rivals] / np.bincount(group_text)[text]
+    return {
+        "names of its species": np.bincount(in_species, weight)[in_species],
+        "names cased as its species'": np.bincount(in_species, weight * best_of(same_case, rivals))[
+            in_species
+        ],
+    }
 
 
 def _second_name(text: Integers, gene: Integers, row: Integers, keys: Integers) -> Flags:

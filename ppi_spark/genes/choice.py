@@ -1,23 +1,24 @@
 """Picks one gene for each mention, or none if the evidence is weak or two genes share it."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from ppi_spark.arrays import Floats, Integers, offsets_of, ranges
-from ppi_spark.genes.candidates import Candidates, Evidence
+from ppi_spark.arrays import Flags, Floats, Integers, offsets_of, ranges
+from ppi_spark.genes.candidates import Candidates, Evidence, best_of
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import paired
-from ppi_spark.genes.species import NONE, UNLISTED, Settings
+from ppi_spark.genes.organisms import HUMAN
+from ppi_spark.genes.species import HUMANS, MICE, NONE, UNLISTED, Settings
+from ppi_spark.model_folder import ModelFolder
+from ppi_spark.trees import Trees
 
 KIND, FORMAT_VERSION = "genes", 1
 BIAS = "bias"
 
-# In log odds. F1 is highest where a gene is taken once it is half as likely as that F1.
-_BAR = -0.5
-# A gene of the same species that comes this close to the best one makes the name ambiguous.
-_MARGIN = 1.0
+# A gene of the same species whose log odds come this close to the best one's makes the name ambiguous.
+_MARGIN = 0.5
+_LEAST_SHARE = 0.02
 
 
 class Options(NamedTuple):
@@ -30,40 +31,91 @@ class Options(NamedTuple):
     gene: Integers
     organism: Integers
     text: Integers
+    is_assumed: Flags
+    """Whether nothing in the article names the gene's species."""
     evidence: Evidence
     question_of_mention: Integers
 
 
+class Choices(NamedTuple):
+    """A row for each mention."""
+
+    option: Integers
+    """The row of Options that was chosen, or NONE."""
+    probability: Floats
+    """That of the likeliest gene, chosen or not."""
+
+
 def list_options(
-    dictionary: GeneDictionary, candidates: Candidates, group: Integers, settings: Settings, taxon: int
+    dictionary: GeneDictionary,
+    candidates: Candidates,
+    group: Integers,
+    settings: Settings,
+    topics: Floats,
+    taxon: int,
 ) -> Options:
-    """`group` has a row for each mention, and `taxon` is the default one."""
+    """`group` has a row for each mention, `topics` has one for each text, and `taxon` is the default one."""
     alike = paired(paired(group, settings.named), settings.place)
     _, asker, question_of_mention = np.unique(alike, return_index=True, return_inverse=True)
     bounds = offsets_of(np.bincount(candidates.group, minlength=len(group)))
     row, question = ranges(bounds[group[asker]], bounds[group[asker] + 1])
-    organism = dictionary.organism[candidates.gene[row]]
-    share = settings.share(asker[question], organism)
-    possible = (share > 0) & ((organism != UNLISTED) | (dictionary.taxon[candidates.gene[row]] == taxon))
-    row, question, organism, share = row[possible], question[possible], organism[possible], share[possible]
+    organism, mention = dictionary.organism[candidates.gene[row]], asker[question]
+    share = settings.share(mention, organism)
+    # Many papers on human or mouse genes name only the other animal, or only the host of an assay.
+    may_be_unnamed = np.isin(organism, (HUMANS, MICE)) & settings.is_open[mention] & (taxon == HUMAN)
+    possible = (share > 0) | may_be_unnamed
+    possible &= (organism != UNLISTED) | (dictionary.taxon[candidates.gene[row]] == taxon)
+    row, question, mention, organism, share = (
+        one[possible] for one in (row, question, mention, organism, share)
+    )
+
+    text = settings.text[mention]
+    votes, is_beside = settings.votes[text, organism], settings.named[mention] != NONE
+    human, mouse = topics[text].T
+    own_topic = np.select([organism == HUMANS, organism == MICE], [human, mouse])
+    if taxon != HUMAN:
+        # The user's word for the species outweighs a guess from the topic.
+        own_topic = np.where(votes == 0, np.maximum(own_topic, human), own_topic)
     evidence = {name: values[row] for name, values in candidates.evidence.items()}
-    evidence["species"] = np.log(share)
-    text = settings.text[asker[question]]
-    return Options(question, candidates.gene[row], organism, text, evidence, question_of_mention)
+    evidence |= {
+        "species": np.log(share.clip(_LEAST_SHARE)),
+        "species beside the name": is_beside,
+        "species named": np.log1p(votes),
+        "other species named": np.log1p(settings.votes.sum(axis=1)[text] - votes),
+        "other mammals named": np.log1p(
+            settings.mammal_votes[text] - votes * np.isin(organism, (HUMANS, MICE))
+        ),
+        "topic of its species": own_topic,
+        "topic of another species": np.maximum(human * (organism != HUMANS), mouse * (organism != MICE))
+        * (taxon == HUMAN),
+    }
+    for name in ("names of its species", "names cased as its species'"):
+        evidence[f"fewer {name}"] = best_of(evidence[name], question) - evidence[name]
+    gene = candidates.gene[row]
+    return Options(question, gene, organism, text, (votes == 0) & ~is_beside, evidence, question_of_mention)
 
 
-def choose_genes(options: Options, weights: Mapping[str, float]) -> Integers:
-    """The gene of each mention, or NONE. `weights` are what each piece of evidence adds to the log odds."""
+def log_odds(evidence: Evidence, model: ModelFolder) -> Floats:
+    """A model is a weight for each piece of evidence, or boosted trees."""
+    if "weights" in model.info:
+        weights = model.info["weights"]
+        return weights[BIAS] + sum(weights[name] * evidence[name] for name in weights if name != BIAS)
+    trees, names = Trees.from_arrays(model.arrays), model.info["evidence"]
+    return trees.margins(np.array([evidence[names[column]] for column in trees.columns], np.float32).T)
+
+
+def choose_genes(options: Options, odds: Floats, threshold: float) -> Choices:
     question, organism = options.question, options.organism
-    odds: Floats = np.full(len(question), weights[BIAS])
-    for name, values in options.evidence.items():
-        odds += weights[name] * values
-
     ranked = np.lexsort((-odds, question))
     winners = ranked[np.diff(question[ranked], prepend=NONE) > 0]
-    chosen = np.full(len(options.question_of_mention), NONE)
-    chosen[question[winners]] = winners
+    chosen, probability = (
+        np.full(len(options.question_of_mention), NONE),
+        np.zeros(len(options.question_of_mention)),
+    )
+    chosen[question[winners]], probability[question[winners]] = winners, 1 / (1 + np.exp(-odds[winners]))
     close = (organism == organism[chosen[question]]) & (odds > odds[chosen[question]] - _MARGIN)
-    is_clear = (np.bincount(question[close])[question[winners]] == 1) & (odds[winners] > _BAR)
-    chosen[question[winners]] = np.where(is_clear, options.gene[winners], NONE)
-    return chosen[options.question_of_mention]
+    is_clear = (np.bincount(question[close], minlength=len(chosen)) == 1) & (probability > threshold)
+    return Choices(
+        np.where(is_clear, chosen, NONE)[options.question_of_mention],
+        probability[options.question_of_mention],
+    )

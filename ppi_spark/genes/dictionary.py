@@ -9,11 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
-from ppi_spark.genes.keys import cased_keys, name_keys
-from ppi_spark.genes.organisms import ORGANISMS
+from ppi_spark.arrays import Flags, Floats, Integers, offsets_of, ranges
+from ppi_spark.formats.databases.gene_links import ACCESSIONS
+from ppi_spark.genes.families import Families
+from ppi_spark.genes.files import GeneData
+from ppi_spark.genes.keys import Keys, cased_keys, name_keys
+from ppi_spark.genes.organisms import ORGANISMS, VERTEBRATES
 from ppi_spark.genes.species import UNLISTED, organism_number
-from ppi_spark.genes.usage import FAMILY_NAMES, USUAL_NAMES
+from ppi_spark.genes.usage import Usage
 from ppi_spark.text.vocabulary import Vocabulary
 
 KINDS = "symbol", "usual name", "synonym", "full name", "other name"
@@ -21,6 +24,8 @@ SYMBOL, USUAL_NAME, SYNONYM, FULL_NAME, OTHER_NAME = range(len(KINDS))
 
 # A name of more genes, such as "hypothetical protein", tells nothing and would swell every look-up.
 _MOST_ENTRIES = 200
+# Where no file says which entries are Swiss-Prot's, their first letter tells for 96% of human genes.
+_REVIEWED_LETTERS = pa.array(["P", "O", "Q"])
 
 
 class Hits(NamedTuple):
@@ -37,9 +42,9 @@ class Hits(NamedTuple):
 @dataclass(frozen=True)
 class GeneDictionary:
     genes: pa.Table
-    """gene_id, taxon, symbol, coding, and `about`, which joins its full names. One row a gene, by id."""
+    """One row a gene, by id: columns of GENES, its main accession `uniprot`, and its full names `about`."""
     accessions: pa.Table
-    """accession (UniProt) and gene_id."""
+    """accession (UniProt) and gene_id. Each gene's main one comes first."""
     names: pa.Array
     """All names as they are written. `name_gene` and `name_kind` go with them."""
     name_gene: NDArray[np.int32]
@@ -48,16 +53,18 @@ class GeneDictionary:
     key_bounds: NDArray[np.int32]
     """The names with the key in column k are `key_name[key_bounds[k] : key_bounds[k + 1]]`."""
     key_name: NDArray[np.int32]
+    families: Families
+    usage: Usage
 
     @classmethod
-    def of(cls, listed: pa.Table) -> "GeneDictionary":
-        """From a table of GENES, in which several files may each have a row for one gene."""
-        listed = listed.combine_chunks()
+    def of(cls, data: GeneData, usage: Usage) -> "GeneDictionary":
+        """Several files may each have a row for one gene."""
+        listed = data.genes.combine_chunks()
         _, firsts, row_gene = np.unique(listed["gene_id"].to_numpy(), return_index=True, return_inverse=True)
         every = np.arange(len(listed))
         sources = {
             SYMBOL: (listed["symbol"], every),
-            USUAL_NAME: _usual_names(listed),
+            USUAL_NAME: _usual_names(listed, usage),
             SYNONYM: _flattened(listed["synonyms"]),
             FULL_NAME: (listed["description"], every),
             OTHER_NAME: _flattened(listed["other_names"]),
@@ -66,9 +73,7 @@ class GeneDictionary:
         name_gene = row_gene[np.concatenate([rows for _, rows in sources.values()])].astype(np.int32)
         name_kind = np.repeat(np.array(list(sources), np.int8), [len(rows) for _, rows in sources.values()])
         keys = name_keys(names)
-        vague = np.asarray(pc.is_in(keys, pa.array(name_keys(pa.array(["", *FAMILY_NAMES])))))
-        is_protein_symbol = (name_kind == SYMBOL) & np.asarray(listed["coding"])[firsts][name_gene]
-        usable = np.flatnonzero(~vague | is_protein_symbol)
+        usable = np.flatnonzero(keys != name_keys(pa.array([""]))[0])
         order = usable[np.argsort(keys[usable])].astype(np.int32)
         _, sizes = np.unique(keys[order], return_counts=True)
         order, sizes = order[np.repeat(sizes <= _MOST_ENTRIES, sizes)], sizes[sizes <= _MOST_ENTRIES]
@@ -76,11 +81,18 @@ class GeneDictionary:
 
         other_names = pc.binary_join(listed["other_names"], " ").fill_null("")
         about = pc.binary_join_element_wise(listed["description"], other_names, " ")
-        genes = listed.select(["gene_id", "taxon", "symbol", "coding"]).append_column("about", about)
-        accession, rows = _flattened(listed["accessions"])
-        accessions = pa.table({"accession": accession, "gene_id": listed["gene_id"].take(rows)})
-        vocabulary = Vocabulary(keys[order[bounds[:-1]]])
-        return cls(genes.take(firsts), accessions, names, name_gene, name_kind, vocabulary, bounds, order)
+        genes = listed.select(["gene_id", "taxon", "symbol", "description", "coding", "rna"])
+        genes = genes.append_column("about", about).take(firsts)
+        for name in ("former_symbols", "xrefs"):
+            genes = genes.append_column(name, _merged(listed[name], row_gene, len(genes)))
+        accessions = _ranked_accessions(listed, data.accessions)
+        main = accessions["accession"].take(
+            pc.index_in(genes["gene_id"], accessions["gene_id"].combine_chunks())
+        )
+        genes = genes.append_column("uniprot", main).combine_chunks()
+        lookup = Vocabulary(keys[order[bounds[:-1]]]), bounds, order
+        families = Families.of(data.groundings, data.relations, usage)
+        return cls(genes, accessions, names, name_gene, name_kind, *lookup, families, usage)
 
     @cached_property
     def taxon(self) -> NDArray[np.int32]:
@@ -92,21 +104,44 @@ class GeneDictionary:
 
     @cached_property
     def organism(self) -> NDArray[np.int32]:
-        taxa, of_gene = np.unique(self.taxon, return_inverse=True)
-        return np.array([organism_number(taxon) for taxon in taxa], np.int32)[of_gene]
+        taxa = pc.dictionary_encode(self.genes["taxon"].combine_chunks())
+        return np.array([organism_number(taxon) for taxon in taxa.dictionary.to_pylist()], np.int32)[
+            taxa.indices
+        ]
 
     @cached_property
     def has_organism(self) -> Flags:
         return np.bincount(self.organism, minlength=UNLISTED + 1) > 0
 
+    @cached_property
+    def symbol_keys(self) -> Keys:
+        return name_keys(self.genes["symbol"])
+
+    @cached_property
+    def name_counts(self) -> Integers:
+        return np.bincount(self.name_gene, minlength=len(self.genes))
+
+    def articles(self, gene: Integers) -> Floats:
+        """How much each gene is written about. A vertebrate's counts as the human gene of its symbol."""
+        by_symbol = self.usage.articles_by_symbol.find(self.symbol_keys[gene])
+        by_id = self.usage.articles_by_id.find(self.genes["gene_id"].to_numpy()[gene])
+        return np.log1p(np.where(by_id > 0, by_id, by_symbol * np.isin(self.taxon[gene], VERTEBRATES)))
+
     def has(self, names: pa.Array) -> Flags:
-        return self.keys.find(name_keys(names)) >= 0
+        """Whether each is a name of a gene, a family or a complex."""
+        keys = name_keys(names)
+        return (self.keys.find(keys) >= 0) | (self.families.find(names, keys) >= 0)
 
     def find(self, names: pa.Array) -> Hits:
-        column = self.keys.find(name_keys(names))
+        """A family's name fits only a protein whose symbol it is: the files list `PKC` for PRRT2."""
+        keys = name_keys(names)
+        column = self.keys.find(keys)
         # An unknown key is -1, which makes an empty run at 0.
         places, sought = ranges(self.key_bounds[column.clip(min=0)], self.key_bounds[column + 1])
         entry = self.key_name[places]
+        is_own = (self.name_kind[entry] == SYMBOL) & self.coding[self.name_gene[entry]]
+        kept = is_own | (self.families.find(names, keys)[sought] < 0)
+        entry, sought = entry[kept], sought[kept]
         listed = self.names.take(entry)
         same_case = cased_keys(listed) == cased_keys(names)[sought]
         return Hits(
@@ -114,13 +149,38 @@ class GeneDictionary:
         )
 
 
-def _usual_names(listed: pa.Table) -> tuple[pa.ChunkedArray, Integers]:
+def _usual_names(listed: pa.Table, usage: Usage) -> tuple[pa.ChunkedArray, Integers]:
     mammals = [taxon for organism in ORGANISMS if organism.kind == "mammal" for taxon in organism.taxa]
-    symbols, names = zip(*USUAL_NAMES, strict=True)
-    upper = pc.ascii_upper(listed["symbol"])
-    rows = np.flatnonzero(np.isin(listed["taxon"], mammals) & np.asarray(pc.is_in(upper, pa.array(symbols))))
-    found, name = np.nonzero(upper.take(rows).to_numpy()[:, None] == np.array(symbols, object))
-    return pa.chunked_array([names]).take(name), rows[found]
+    rows = np.flatnonzero(np.isin(listed["taxon"], mammals) & np.asarray(listed["coding"]))
+    symbols = name_keys(listed["symbol"].take(rows))
+    order = np.argsort(symbols)
+    found, name = ranges(
+        *(np.searchsorted(symbols[order], usage.usual_symbols, side) for side in ("left", "right"))
+    )
+    return pa.chunked_array([usage.usual_names[name].tolist()], pa.string()), rows[order[found]]
+
+
+def _ranked_accessions(listed: pa.Table, mapped: pa.Table) -> pa.Table:
+    """Swiss-Prot's come first. HGNC lists only those."""
+    accession, rows = _flattened(listed["accessions"])
+    own = pa.table([accession, listed["gene_id"].take(rows), pa.repeat(True, len(rows))], schema=ACCESSIONS)
+    both = pa.concat_tables([own, mapped])
+    ranks = {
+        "status": pc.if_else(both["reviewed"], 0, 2).fill_null(1),
+        "letter": pc.index_in(pc.utf8_slice_codeunits(both["accession"], 0, 1), _REVIEWED_LETTERS),
+        "accession": both["accession"],
+    }
+    both = both.take(pc.sort_indices(pa.table(ranks), [(name, "ascending") for name in ranks]))
+    return both.group_by(["accession", "gene_id"], use_threads=False).aggregate([])
+
+
+def _merged(lists: pa.ChunkedArray, row_gene: Integers, genes: int) -> pa.Array:
+    """For each gene, the items of all of its rows."""
+    items, rows = _flattened(lists)
+    offsets = offsets_of(np.bincount(row_gene[rows], minlength=genes)).astype(np.int32)
+    return pa.ListArray.from_arrays(
+        offsets, items.combine_chunks().take(np.argsort(row_gene[rows], kind="stable"))
+    )
 
 
 def _flattened(lists: pa.ChunkedArray) -> tuple[pa.ChunkedArray, Integers]:

@@ -15,7 +15,7 @@ ArticleGenes = set[tuple[int, int]]
 """An article's place in its corpus, and a gene id."""
 
 # The corpora give some families an id too, but a family is not a gene.
-_GENE_TYPES = {"gene", "geneorgeneproduct", "generif", "stargene"}
+GENE_TYPES = {"gene", "geneorgeneproduct", "generif", "stargene"}
 
 
 def labelled_genes(corpus: Sequence[AnnotatedDocument]) -> ArticleGenes:
@@ -23,7 +23,7 @@ def labelled_genes(corpus: Sequence[AnnotatedDocument]) -> ArticleGenes:
         (place, gene_id)
         for place, document in enumerate(corpus)
         for mention in document.mentions
-        if mention.type.lower() in _GENE_TYPES
+        if mention.type.lower() in GENE_TYPES
         for gene_id in mention.gene_ids
     }
 
@@ -32,7 +32,7 @@ def found_genes(corpus: Sequence[AnnotatedDocument], genes: GeneIndex, tagger: T
     found: ArticleGenes = set()
     done = 0
     for batch in text_batches(documents_of(corpus)):
-        mentions = genes.mentions(tagger.tag_documents(batch))
+        mentions = genes.mentions(tagger.tag_documents(batch), rna=True)
         found.update(
             (done + row["document"], row["gene_id"]) for row in mentions.to_pylist() if row["gene_id"]
         )

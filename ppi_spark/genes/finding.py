@@ -3,13 +3,13 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import Flags, Integers, among
+from ppi_spark.arrays import Flags, Integers, among, ranges
 from ppi_spark.genes.abbreviations import MAX_NAME_CHARACTERS, Definitions
 from ppi_spark.genes.dictionary import SYNONYM, GeneDictionary
 from ppi_spark.genes.keys import paired
+from ppi_spark.genes.non_proteins import UNTAGGED, are_partners
 from ppi_spark.genes.spans import Names, listed_names, span_limits
-from ppi_spark.genes.usage import CLASS_NAME
-from ppi_spark.tagging.labels import Spans
+from ppi_spark.tagging.labels import OTHER, Spans
 from ppi_spark.text.tokens import Numbers, Tokens
 
 # Three letters and then a digit make few words but genes' symbols.
@@ -20,20 +20,34 @@ _NAME_LIKE = r"^.+[A-Z\d]|^[A-Z][a-z]{2}$"
 
 
 def find_names(tokens: Tokens, tagged: Spans, definitions: Definitions, dictionary: GeneDictionary) -> Names:
+    kinds = np.full(len(tokens), UNTAGGED, np.int8)
+    inside, span = ranges(tagged.first, tagged.stop)
+    kinds[inside] = tagged.type[span]
+    tagged = tagged.where(tagged.type != OTHER)
     first, stop = tagged.first, tagged.stop
     if len(dictionary.keys):
         stop = _lengthened(tokens, tagged, dictionary)
         first = _with_prefixes(tokens, first, stop, dictionary)
+    stop = _with_last_bracket(tokens, first, stop)
     defined = _defined_genes(tokens, tagged, definitions, dictionary)
     first, stop = _with(first, stop, definitions.short_first[defined], definitions.short_stop[defined])
     words = np.flatnonzero(_safe_words(tokens, dictionary)[tokens.word] | _repeats(tokens, first, stop))
     first, stop = _with(first, stop, words, words + 1)
-    named = ~np.asarray(pc.match_substring_regex(tokens.span_text(first, stop), CLASS_NAME))
-    named &= tokens.end[stop - 1] - tokens.start[first] <= MAX_NAME_CHARACTERS
+    named = tokens.end[stop - 1] - tokens.start[first] <= MAX_NAME_CHARACTERS
     first, stop = first[named], stop[named]
     whole = stop - first > 1
     whole[whole] = dictionary.has(tokens.span_text(first[whole], stop[whole]))
-    return listed_names(tokens, first, stop, whole)
+    names = listed_names(tokens, first, stop, whole, kinds)
+    return names.where(are_partners(tokens, names, kinds, definitions, dictionary))
+
+
+def _with_last_bracket(tokens: Tokens, first: Numbers, stop: Numbers) -> Numbers:
+    """Where each span ends once `alpha(v)beta` has taken in the `(3)` that touches it."""
+    spans = np.flatnonzero((stop + 3 <= span_limits(tokens, first)) & (stop - first > 3))
+    end, word, opens, closes = stop[spans], tokens.word, tokens.words.among("("), tokens.words.among(")")
+    stop = stop.copy()
+    stop[spans[closes[word[end - 2]] & tokens.glued[end] & opens[word[end]] & closes[word[end + 2]]]] += 3
+    return stop
 
 
 def _lengthened(tokens: Tokens, tagged: Spans, dictionary: GeneDictionary) -> Numbers:

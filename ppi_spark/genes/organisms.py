@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Integers
 from ppi_spark.errors import InputError
 
-HUMAN = 9606
+HUMAN, MOUSE = 9606, 10090
 
 
 class Organism(NamedTuple):
@@ -30,13 +30,13 @@ ORGANISMS = (
         "human humans sapiens patient patients women men woman children child boy girl boys girls"
         " volunteers infants proband probands hela hek293 hek293t hek-293 293t jurkat mcf-7 mcf7 hepg2"
         " a549 k562 u2os hct116 hct-116 lncap huvec huvecs thp-1 u937 hl-60 caco-2 sh-sy5y hacat ht-29"
-        " huh7 huh-7",
+        " huh7 huh-7 xenograft xenografts xenografted",
         "h hs Hs hu",
         "Mammalia/Homo_sapiens",
     ),
     Organism(
         "mouse",
-        (10090,),
+        (MOUSE,),
         "mammal",
         "mouse mice murine musculus c57bl balb nih3t3 3t3 c2c12 raw264.7 mef mefs mc3t3 littermates",
         "m Mm",
@@ -186,6 +186,14 @@ ORGANISMS = (
     ),
 )
 
+VERTEBRATES = [
+    taxon
+    for organism in ORGANISMS
+    if organism.kind == "mammal" or organism.gene_info.startswith("Non-mammalian_vertebrates")
+    for taxon in organism.taxa
+]
+"""Their genes are named after their human orthologues."""
+
 GROUPS = {
     "mammals": ("mammal",),
     "animals": ("mammal", "animal"),
@@ -203,7 +211,8 @@ PHRASES = {
         " anti, nude mice, nude mouse, scid mice, athymic mice, wheat germ, rice bran, guinea pig, guinea"
         " pigs, polyposis coli, medicinal plant, medicinal plants, plant extract, plant extracts, human"
         " immunodeficiency, human health, human papillomavirus, human disease, human diseases, salmon"
-        " sperm, xenopus oocytes, the fly"
+        " sperm, xenopus oocytes, the fly, mouse xenograft, mouse xenografts, murine xenograft,"
+        " xenograft mouse, xenograft mice, bearing mice, immunodeficient mice, nsg mice"
     ),
     "pombe": "fission yeast",
     "subtilis": "bacillus subtilis",

@@ -39,10 +39,17 @@ class Names(NamedTuple):
     first: Numbers
     stop: Numbers
     text: pa.Array
+    kind: NDArray[np.int8]
+    """The tagger's type, or -1 for a name that it missed."""
+
+    def where(self, kept: Flags) -> "Names":
+        return Names(self.first[kept], self.stop[kept], self.text.filter(kept), self.kind[kept])
 
 
-def listed_names(tokens: Tokens, first: Numbers, stop: Numbers, whole: Flags) -> Names:
-    """The names in some spans, of which those marked `whole` are known to be one name."""
+def listed_names(
+    tokens: Tokens, first: Numbers, stop: Numbers, whole: Flags, kinds: NDArray[np.int8]
+) -> Names:
+    """The names in some spans. Those marked `whole` are known to be one name, and `kinds` is by token."""
     shapes = _shapes(tokens)
     limits = span_limits(tokens, first)
     first, stop, head = _cut(first, stop, limits, whole, shapes, tokens.glued)
@@ -58,7 +65,7 @@ def listed_names(tokens: Tokens, first: Numbers, stop: Numbers, whole: Flags) ->
     keep = ~is_ending
     keep[is_ending] = pc.not_equal(stems, heads).to_numpy(zero_copy_only=False)
     text = pc.replace_with_mask(text, is_ending, pc.binary_join_element_wise(stems, endings, ""))
-    return Names(first[keep], stop[keep], text.filter(keep))
+    return Names(first, stop, text, np.maximum(kinds[first], kinds[stop - 1])).where(keep)
 
 
 def span_limits(tokens: Tokens, first: Numbers) -> NDArray[np.int64]:
@@ -79,8 +86,10 @@ def _shapes(tokens: Tokens) -> NDArray[np.int8]:
 
 
 @kernel
-def _are_two_names(left: int, right: int, hyphen_only: bool, tokens_before: int) -> bool:
-    """`Cdc42-PAK1`, `PI3K/Akt` and `cyclin E/Cdk2` are, but `HLA-DRB1` and `C/EBP` are not."""
+def _are_two_names(left: int, right: int, hyphen_only: bool, tokens_before: int, ends_alike: bool) -> bool:
+    """`Cdc42-PAK1`, `cyclin E/Cdk2` and `dynamin I-syndapin I` are, but `HLA-DRB1` and `C/EBP` are not."""
+    if left == _ENDING and tokens_before > 1 and (right == _NUMBERED or ends_alike):
+        return True
     if hyphen_only:
         return left == right == _NUMBERED
     return right >= _NUMBERED and (left >= _NUMBERED or (left == _ENDING and tokens_before > 1))
@@ -116,13 +125,20 @@ def _cut(
             alone = item + 1 >= stop or not glued[item + 1] or _SLASH <= shape[item + 1] <= _COMMA
             # Past the tagger's span, only a slash or a dash shows that a number is part of a list.
             marked = shape[item - 1] == _DASH or (shape[at] == _SLASH and glued[item])
+            ends_alike = (
+                item == at + 1
+                and glued[item]
+                and item + 2 == stop
+                and shape[item + 1] == _ENDING
+                and not glued[item + 1]
+            )
             if shape[item] == _ENDING and not hyphen_only and alone and (inside or marked):
                 out[1, count - 1] = min(out[1, count - 1], at)
                 out[0, count], out[1, count], out[2, count] = item, item + 1, head
                 count += 1
             elif not inside:
                 break
-            elif _are_two_names(shape[at - 1], shape[item], hyphen_only, at - start):
+            elif _are_two_names(shape[at - 1], shape[item], hyphen_only, at - start, ends_alike):
                 out[1, count - 1], head = min(out[1, count - 1], at), count
                 out[0, count], out[1, count], out[2, count] = item, stop, head
                 count += 1

@@ -26,6 +26,7 @@ PREFIXES = {prefix: number for number, one in enumerate(ORGANISMS) for prefix in
 _PLANT_PREFIXES = [prefix for prefix, number in PREFIXES.items() if ORGANISMS[number].kind == "plant"]
 _PLANT_GENE = rf"^(?:{'|'.join(_PLANT_PREFIXES)})[A-Z]{{2,}}\d"
 _KINDS = np.array([*(organism.kind for organism in ORGANISMS), ""])
+HUMANS, MICE = NUMBERS["human"], NUMBERS["mouse"]
 _YEAST, _VIRUS, _ANY_PLANT = NUMBERS["yeast"], NUMBERS["viruses"], NUMBERS["plants"]
 # Many of these are also names of their hosts' genes.
 _VIRAL_PROTEIN = (
@@ -50,6 +51,14 @@ class Settings(NamedTuple):
     place: Indices
     """Its row of `shares`, which holds where it names no organism."""
     shares: Floats
+    is_open: Flags
+    """Whether a mammal that the text does not name could still be meant."""
+    votes: Floats
+    """For each text and organism, how often it is named. Viruses are left out."""
+
+    @property
+    def mammal_votes(self) -> Floats:
+        return self.votes[:, _KINDS == "mammal"].sum(axis=1)
 
     def share(self, mention: Integers, organism: Integers) -> Floats:
         """How well each organism fits a mention, from 0 to 1."""
@@ -67,9 +76,16 @@ class Species:
     """For each text and organism, how often it is named."""
 
     @classmethod
-    def of(cls, tokens: Tokens, mesh: pa.ChunkedArray | None = None) -> "Species":
-        """`mesh` has a list of headings for each text. They count only where the text names no organism."""
+    def of(
+        cls, tokens: Tokens, mesh: pa.ChunkedArray | None = None, ignored: Integers | None = None
+    ) -> "Species":
+        """`mesh` has a list of headings for each text. They count only where the text names no organism.
+
+        The `ignored` tokens are part of a protein's name, as in "mouse double minute 2".
+        """
         of_token = _organisms_of_tokens(tokens)
+        if ignored is not None:
+            of_token[ignored] = NONE
         named = np.flatnonzero(of_token != NONE)
         text = tokens.text_of[named]
         in_title = tokens.sentence_of[named] == tokens.text_offsets[text]
@@ -108,7 +124,8 @@ class Species:
         doubtful &= shares[place, prefixed] == 0
         cases = [beside != NONE, elsewhere != NONE, doubtful]
         named = np.select(cases, [beside, elsewhere, _ANY_PLANT], prefixed)
-        return Settings(text, named, place, shares)
+        votes = np.where(_KINDS == "virus", 0, self.votes)
+        return Settings(text, named, place, shares, (named == NONE) & ~on_plants, votes)
 
     def _in_sentences(self) -> Numbers:
         """For each sentence, the one mammal that it names, or NONE. Papers often use both mice and cells."""

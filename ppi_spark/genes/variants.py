@@ -7,20 +7,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags
+from ppi_spark.arrays import Flags, Integers
 from ppi_spark.genes.dictionary import GeneDictionary, Hits
 from ppi_spark.genes.species import NONE, PREFIXES
 
 _PREFIX = rf"^(?P<prefix>{'|'.join(PREFIXES)})-?(?P<initial>[A-Z])"
 _PREFIX_OWNERS = np.array([*PREFIXES.values(), NONE], np.int32)
 _LEADING = r"human|mouse|murine|rat|yeast|mammalian|recombinant|phospho|anti|gst|gfp|flag|hsa|mmu|p|c|pro"
-_TRAILING = r"genes?|proteins?|gene product|mrna|cdna|promoter|antigen|oncogene|chain|[35]p"
+_TRAILING = (
+    r"genes?|proteins?|gene product|mrna|cdna|promoter|antigen|oncogene|chain|[35]p|family|complex(?:es)?"
+)
 _SPECIFIER = r"alpha|beta|gamma|delta|ß|\p{Greek}"
 _SYMBOL = r"[A-Za-z]+-?[A-Z\d][\w-]*"
 
 # Patterns and what replaces them. Each works on the result of those before it, until one finds a gene.
 _REWRITES = (
     (rf"(?i)^(?:(?:{_LEADING})[ -])+|[ -](?:{_TRAILING})$| ?\(?[-+]/[-+]\)?$| ?\([^()]{{2,}}\)", ""),
+    (r"([A-Z\d]|[a-z]{4})s$", r"\1"),
     (r"\b(?:type )?IV\b", "4"),
     (r"\b(?:type )?III\b", "3"),
     (r"\b(?:type )?II\b", "2"),
@@ -41,6 +44,8 @@ class Matches(NamedTuple):
     """For each name, whether it was not found as written."""
     organism: NDArray[np.int32]
     """For each name, the organism that its prefix gives, or NONE."""
+    family: Integers
+    """For each name, its row of the dictionary's families, or -1."""
 
 
 def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:
@@ -58,5 +63,7 @@ def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:
         rows.append(left[found])
         found_forms.append(forms.filter(found))
         left, forms = left[~found], forms.filter(~found)
-    hits = dictionary.find(pa.concat_arrays(found_forms))
-    return Matches(hits._replace(sought=np.concatenate(rows)[hits.sought]), rewritten, organism)
+    forms, row = pa.concat_arrays(found_forms), np.concatenate(rows)
+    hits, family = dictionary.find(forms), np.full(len(names), -1)
+    family[row] = dictionary.families.find(forms)
+    return Matches(hits._replace(sought=row[hits.sought]), rewritten, organism, family)

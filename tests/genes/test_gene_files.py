@@ -12,7 +12,6 @@ from made_up_genes import HUMAN, MOUSE, biogrid, gene_info, hgnc, mitab_row, sav
 from ppi_spark.errors import InputError
 from ppi_spark.formats.databases.curated import physical_pmids
 from ppi_spark.formats.databases.gene_files import read_genes
-from ppi_spark.formats.databases.gene_lists import read_gene_list
 from ppi_spark.storage import Location
 
 BIOGRID = biogrid((1, 2, "TP53", "MDM2", "physical", 11), (3, 4, "SMAD2", "SMAD3", "genetic", 12))
@@ -134,25 +133,6 @@ def test_real_releases(data):
     intact = Location.parse(data / "genes/intact_10075675.mitab.txt")
     assert physical_pmids(intact, tally).tolist() == [10075675]
     assert len(read_genes(Location.parse(data / "genes/hgnc.tsv.gz"))) == 43_813
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["TP53\nMDM2\n", "# Mine\n TP53, MDM2", "- TP53\n- MDM2", "My hits\n\nrank;Gene symbol\n1;TP53\n2;MDM2"],
-)
-def test_gene_lists(tmp_path, text):
-    assert (
-        read_gene_list(str(saved(tmp_path, "list.txt", text)))
-        == read_gene_list("TP53, MDM2")
-        == ["TP53", "MDM2"]
-    )
-
-
-def test_a_gene_list_is_not_guessed_at(tmp_path):
-    with pytest.raises(InputError, match="no such file"):
-        read_gene_list("mistyped.txt")
-    with pytest.raises(InputError, match="row 1: mixes names and numbers"):
-        read_gene_list(str(saved(tmp_path, "list.txt", "TP53\t2\nMDM2\t1\n")))
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def tagged(*marked):
     ]
     tokens = tokenise(pa.array(map(unmarked, marked), pa.string()), split_sentences=False)
     first, stop = tokens.covering(*np.array(spans, np.int64).reshape(-1, 3).T)
-    return SimpleNamespace(tokens=tokens, genes=Spans(first, stop, np.zeros(len(first), np.uint8)))
+    return SimpleNamespace(tokens=tokens, partners=Spans(first, stop, np.zeros(len(first), np.uint8)))
 
 
 def column(index, text, name="gene_id"):
@@ -138,7 +138,7 @@ def test_each_sentence_may_be_about_another_mammal(index):
     first = np.flatnonzero(tokens.words.cased.to_numpy(zero_copy_only=False)[tokens.word] == "p53").astype(
         np.int32
     )
-    batch = SimpleNamespace(tokens=tokens, genes=Spans(first, first + 1, np.zeros(2, np.uint8)))
+    batch = SimpleNamespace(tokens=tokens, partners=Spans(first, first + 1, np.zeros(2, np.uint8)))
     assert index.mentions(batch)["gene_id"].to_pylist() == [1, 101]
 
 

@@ -32,10 +32,17 @@ GENES = pa.schema(
         ("description", pa.string()),
         ("other_names", _STRINGS),
         ("accessions", _STRINGS),
+        ("former_symbols", _STRINGS),
+        ("xrefs", _STRINGS),
         ("coding", pa.bool_()),
+        ("rna", pa.bool_()),
     ]
 )
-"""`coding` marks the genes of proteins, and `accessions` are UniProt's. A list is never empty, but null."""
+"""`coding` marks the genes of proteins, and `rna` those whose product is an RNA. `accessions` are UniProt's.
+
+`former_symbols` are among the `synonyms` too. `xrefs` are other databases' ids, such as `ENSG00000141510`
+and `HGNC:11998`. A list is never empty, but null.
+"""
 
 _GENE_INFO_COLUMNS = """
     tax_id GeneID Symbol LocusTag Synonyms dbXrefs chromosome map_location description type_of_gene
@@ -53,6 +60,7 @@ _GENE_INFO = {
     "official_name": ("Full_name_from_nomenclature_authority",),
     "other_names": ("Other_designations",),
     "type": ("type_of_gene",),
+    "xrefs": ("dbXrefs",),
 }
 # The titles of the complete set, then those of HGNC's custom downloads, new and old.
 _HGNC = {
@@ -61,7 +69,8 @@ _HGNC = {
     "supplied_gene_id": ("NCBI Gene ID(supplied by NCBI)", "Entrez Gene ID(supplied by NCBI)"),
     "symbol": ("symbol", "Approved symbol"),
     "synonyms": ("alias_symbol", "Alias symbols", "Synonyms"),
-    "more_synonyms": ("prev_symbol", "Previous symbols"),
+    "former_symbols": ("prev_symbol", "Previous symbols"),
+    "xrefs": ("ensembl_gene_id", "Ensembl gene ID", "Ensembl ID(supplied by Ensembl)"),
     "description": ("name", "Approved name"),
     "other_names": ("alias_name", "Alias names", "Name Synonyms"),
     "more_other_names": ("prev_name", "Previous name", "Previous Names"),
@@ -70,6 +79,8 @@ _HGNC = {
     "status": ("status",),
 }
 _HGNC_TAXON = "9606"
+# gene_info names the database before each id. A bare number, as in `MIM:191170`, keeps it.
+_DATABASE = r"[^|:]+:([A-Za-z][^|]*)"
 # Files that were joined end to end repeat their header.
 _NO_SYMBOLS = pa.array(["newentry", "symbol", "approved symbol", ""])
 
@@ -78,7 +89,7 @@ def read_genes(location: Location) -> pa.Table:
     """The GENES of a file, without placeholders, regions, and entries withdrawn or with no NCBI Gene id."""
     tables, count = [], 0
     try:
-        for rows in read_columns(location, _layout, ["GeneID", "hgnc_id"]):
+        for rows in read_columns(location, gene_layout, ["GeneID", "hgnc_id"]):
             tables.append(_genes(rows, location))
             if (count := count + len(tables[-1])) > MAX_GENES:
                 raise InputError(
@@ -86,7 +97,7 @@ def read_genes(location: Location) -> pa.Table:
                 )
     except UnrecognisedFileError:
         raise InputError(
-            f"{location}: --genes takes an NCBI gene_info or HGNC file, which `ppi-spark "
+            f"{location}: --genes takes an NCBI gene_info or HGNC file, or another that `ppi-spark "
             "download-genes` fetches. For a list of gene symbols, use --among or --partners-of"
         ) from None
     if not count:
@@ -94,7 +105,7 @@ def read_genes(location: Location) -> pa.Table:
     return joined(tables, GENES)
 
 
-def _layout(cells: list[str]) -> Layout | None:
+def gene_layout(cells: list[str]) -> Layout | None:
     # A species that has no file of its own is cut out of NCBI's whole file, and the header is lost.
     titles = _GENE_INFO_COLUMNS.split()
     is_row = len(cells) == len(titles) and cells[0].isdecimal() and cells[1].isdecimal()
@@ -114,7 +125,12 @@ def _genes(rows: pa.Table, location: Location) -> pa.Table:
 
     # NCBI's own symbol for MT-CO2 is COX2, which in papers means another gene.
     symbol = pc.coalesce(column("official_symbol"), rows["symbol"])
-    synonyms = column("synonyms"), column("more_synonyms"), _unless(rows["symbol"], symbol)
+    synonyms = (
+        column("synonyms"),
+        column("more_synonyms"),
+        column("former_symbols"),
+        _unless(rows["symbol"], symbol),
+    )
     names = (
         column("other_names"),
         column("more_other_names"),
@@ -130,7 +146,10 @@ def _genes(rows: pa.Table, location: Location) -> pa.Table:
         text_of(rows, "description"),
         _items(names, quoted_comma),
         _items([column("accessions")], comma),
+        _items([column("former_symbols")], comma),
+        _items([column("hgnc_id"), pc.replace_substring_regex(column("xrefs"), _DATABASE, r"\1")], None),
         pc.starts_with(text_of(rows, "type", "protein"), "protein"),
+        pc.ends_with(text_of(rows, "type"), "RNA"),
     ]
     try:
         return pa.table(columns, names=GENES.names).cast(GENES)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.errors import InputError
+from ppi_spark.formats.decoding import decode, preview
 from ppi_spark.formats.opening import (
     HEAD_BYTES,
     ZIP_MAGIC,
@@ -25,7 +26,7 @@ from ppi_spark.formats.tables.sheets import read_sheet
 from ppi_spark.storage import Location
 
 _MOST_LINES_ABOVE = 50
-_NO_ROW = r"^(#|```|[\s\x1a]*$)"
+_NO_ROW = r"^(#|[\s\x1a]*$)"
 _QUOTED = re.compile(r'(?<!\\)"(?:\\.|[^"\\])*+"')
 _WORKBOOK_MEMBER = "[Content_Types].xml"
 
@@ -51,11 +52,12 @@ def by_titles(
 
 def find_start(head: bytes, recognise: Recognise) -> tuple[Layout, int, int] | None:
     """The layout of a tab-separated table, its width, and the number of lines above its rows."""
-    lines = [
-        line.decode("utf-8-sig", "replace").split("\t") for line in head.splitlines()[:_MOST_LINES_ABOVE]
-    ]
+    # UTF-16 cannot be cut into lines before it is decoded, so it is read whole.
+    if b"\0" in head:
+        return None
+    lines = [line.split("\t") for line in preview(head).split("\n")[:_MOST_LINES_ABOVE]]
     for above, cells in enumerate(lines):
-        if "\0" not in "".join(cells) and (layout := recognise(cells)):
+        if layout := recognise(cells):
             # With no header, the rows start at the first line of their width, however odd that one looks.
             first_row = above + 1 if layout.has_header else [*map(len, lines)].index(len(cells))
             return layout, len(cells), first_row
@@ -102,10 +104,7 @@ def _streamed(stream: IO[bytes], name: str, layout: Layout, width: int, skipped:
     """Not a CSV parser: MITAB has quotes of its own inside cells, and gene_info has stray ones."""
     done = 0
     for _, block in line_blocks(stream, name):
-        text = block.decode("utf-8-sig", "replace").removesuffix("\r")
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        lines = pc.split_pattern(pa.array([text]), "\n").values
+        lines = pc.split_pattern(pa.array([decode(block, name)]), "\n").values
         numbers = np.arange(len(lines)) + done + 1
         done += len(lines)
         is_row = (numbers > skipped) & ~np.asarray(pc.match_substring_regex(lines, _NO_ROW))

@@ -92,13 +92,24 @@ def with_swapped_names(corpus: TaggedText, names: Sequence[str], seed: int) -> T
     picked = np.random.default_rng(seed).choice(spans, _SENTENCES_PER_NAME * len(names))
     for span, name in zip(picked, itertools.cycle(names)):
         source, sentence = corpus.passages[projection.text[span]], tokens.sentence_of[firsts[span]]
-        start, end = tokens.start[tokens.sentence_offsets[sentence]], tokens.end[tokens.sentence_offsets[sentence + 1] - 1]
+        start, end = (
+            tokens.start[tokens.sentence_offsets[sentence]],
+            tokens.end[tokens.sentence_offsets[sentence + 1] - 1],
+        )
         at, until = int(tokens.start[firsts[span]]), int(tokens.end[firsts[span]])
         growth = len(name) - (until - at)
         moved = [
-            Span(one.start - start + growth * (one.start >= until), one.end - start + growth * (one.end >= until), one.label)
+            Span(
+                one.start - start + growth * (one.start >= until),
+                one.end - start + growth * (one.end >= until),
+                one.label,
+            )
             for one in source.spans
             if start <= one.start and one.end <= end
         ]
-        passages.append(Passage(source.document, source.text[start:at] + name + source.text[until:end], moved))
-    return replace(corpus, name=f"{corpus.name}, with names swapped in", passages=passages, are_sentences=True)
+        passages.append(
+            Passage(source.document, source.text[start:at] + name + source.text[until:end], moved)
+        )
+    return replace(
+        corpus, name=f"{corpus.name}, with names swapped in", passages=passages, are_sentences=True
+    )
