@@ -125,7 +125,8 @@ class GeneDictionary:
         """How much each gene is written about. A vertebrate's counts as the human gene of its symbol."""
         by_symbol = self.usage.articles_by_symbol.find(self.symbol_keys[gene])
         by_id = self.usage.articles_by_id.find(self.genes["gene_id"].to_numpy()[gene])
-        return np.log1p(np.where(by_id > 0, by_id, by_symbol * np.isin(self.taxon[gene], VERTEBRATES)))
+        # The id finds a gene that has been renamed.
+        return np.log1p(np.where(by_symbol > 0, by_symbol, by_id) * np.isin(self.taxon[gene], VERTEBRATES))
 
     def has(self, names: pa.Array) -> Flags:
         """Whether each is a name of a gene, a family or a complex."""

@@ -62,16 +62,11 @@ def are_partners(
         )
 
     one_word = names.stop - names.first == 1
-    next_first, next_stop = (
-        np.append(names.first[1:], -1),
-        np.append(names.stop[1:], len(tokens))[: len(spelling)],
-    )
-    next_first = next_first[: len(spelling)]
-    is_fused = (
-        (next_first == names.stop + 1)
-        & tokens.glued[next_first]
-        & tokens.words.among("-")[tokens.word[next_first - 1]]
-    )
+    # The last mention is its own next one, and so is followed by none.
+    following = np.arange(1, len(spelling) + 1).clip(max=len(spelling) - 1)
+    next_first, next_stop = names.first[following], names.stop[following]
+    is_fused = (next_first == names.stop + 1) & tokens.glued[next_first]
+    is_fused &= tokens.words.among("-")[tokens.word[next_first - 1]]
     # `Myc-TAB2` is a tagged protein, unless the text also speaks of Myc itself or of a `Myc-Max complex`.
     used_as_tag = is_followed_by(_AFTER_A_TAG)
     is_tag = used_as_tag | (
