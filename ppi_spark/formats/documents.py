@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -58,10 +58,11 @@ TEXT_COLUMNS = ["title", "abstract"]
 _DEFAULTS = {"title": "", "retracted": False, "version": 1}
 
 
-def as_documents(table: pa.Table) -> pa.Table:
+def as_documents(table: pa.Table, citation: Sequence[pa.ChunkedArray] = ()) -> pa.Table:
     """Give a table every DOCUMENTS column, followed by its own other columns.
 
     A missing title is empty, a blank or placeholder abstract is null, and `record_id` is filled in.
+    `citation` has volumes and pages, which tell apart records that have nothing but the same title.
     """
     columns = {}
     for field in DOCUMENTS:
@@ -71,10 +72,22 @@ def as_documents(table: pa.Table) -> pa.Table:
     columns["abstract"] = without_placeholders(columns["abstract"])
     columns["record_id"] = pc.coalesce(columns["pmid"], columns["record_id"])
     if columns["record_id"].null_count:
-        known = (columns[name].to_pylist() for name in ("record_id", "doi", "title", "abstract"))
-        ids = [stable_id(*text) if id_ is None else id_ for id_, *text in zip(*known, strict=True)]
+        known = [columns[name].to_pylist() for name in ("record_id", "doi", "title", "abstract")]
+        rows = zip(*known, _citations(columns, citation), strict=True)
+        ids = [id_ or stable_id(doi, title, abstract or cited) for id_, doi, title, abstract, cited in rows]
         columns["record_id"] = pa.array(ids, pa.int64())
     return pa.table(columns | {name: table[name] for name in table.column_names if name not in columns})
+
+
+def _citations(columns: dict[str, pa.ChunkedArray], numbers: Sequence[pa.ChunkedArray]) -> list[str]:
+    """Each record's year, journal, first author's first word, volume and first page."""
+    authors = pc.binary_join(columns["authors"], " ")
+    words = (
+        pc.struct_field(pc.extract_regex(one, r"(?P<word>[\pL\pN]+)"), "word") for one in (authors, *numbers)
+    )
+    journal = pc.coalesce(columns["journal_title"], columns["journal"])
+    parts = columns["year"].cast(pa.string()), journal, *words
+    return pc.binary_join_element_wise(*parts, " ", null_handling="replace").to_pylist()
 
 
 def without_placeholders(abstracts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
@@ -89,7 +102,7 @@ def has_abstract(documents: pa.Table) -> Flags:
 
 def check_text_sizes(documents: pa.Table, place: Place) -> None:
     """The models take memory in proportion to one article's text, so every reader bounds it."""
-    for name in TEXT_COLUMNS:
+    for name in (name for name in TEXT_COLUMNS if name in documents.column_names):
         sizes = pc.binary_length(documents[name])
         if (pc.max(sizes).as_py() or 0) > MAX_TEXT_BYTES:
             row = pc.index(pc.greater(sizes, MAX_TEXT_BYTES), True).as_py()

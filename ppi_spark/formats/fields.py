@@ -1,6 +1,6 @@
 """Records as one long list of named texts, as XML and tagged text hold them, and the ways to columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -21,6 +21,19 @@ class Fields:
     field: Integers
     record: Integers
     text: pa.Array
+
+    @classmethod
+    def of(cls, records: Iterable[Iterable[tuple[str, str]]]) -> Self:
+        """From each record's names and texts. Empty texts are left out."""
+        numbers: dict[str, int] = {}
+        field, record, texts, count = [], [], [], 0
+        for count, pairs in enumerate(records, 1):
+            for name, text in pairs:
+                if text:
+                    field.append(numbers.setdefault(name, len(numbers)))
+                    record.append(count - 1)
+                    texts.append(text)
+        return cls(numbers, count, np.array(field, int), np.array(record, int), pa.array(texts, pa.string()))
 
     def find(self, name: str) -> Indices:
         """The positions of a field's texts."""
@@ -56,9 +69,9 @@ class Fields:
         found = self.lists(positions)
         return pa.ListArray.from_arrays(found.offsets, found.values, mask=pa.array(~self.any(positions)))
 
-    def joined(self, name: str) -> pa.Array:
-        """For each record, its texts of a field with a space between; null if it has none."""
-        return pc.binary_join(self.every(name), " ")
+    def joined(self, name: str, between: str = " ") -> pa.Array:
+        """For each record, its texts of a field as one; null if it has none."""
+        return pc.binary_join(self.every(name), between)
 
     def any(self, positions: Indices) -> Flags:
         """Which records own one of these positions."""

@@ -1,5 +1,6 @@
 """Opens a user's file as bytes or as text, gzipped or not, and refuses one that would exhaust the memory."""
 
+import io
 import lzma
 import unicodedata
 import zipfile
@@ -30,20 +31,22 @@ ZIP_MAGIC = b"PK\x03\x04"
 _BLOCK_BYTES = 2 << 20
 _LARGE_BYTES = 32 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
+_XZ_MAGIC = b"\xfd7zXZ\0"
 # The stubs of isal give its error as an instance.
-_GZIP_FAULTS = EOFError, igzip.BadGzipFile, cast(type[Exception], isal_zlib.error)
+_GZIP_FAULTS = EOFError, lzma.LZMAError, igzip.BadGzipFile, cast(type[Exception], isal_zlib.error)
 # Each way of compressing has its own error. RuntimeError is for a password or a method that Python lacks.
 _ZIP_FAULTS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError, RuntimeError
 
 
-class _Unzipped(igzip.IGzipFile):
-    def __init__(self, file: BinaryIO, location: Location) -> None:
-        super().__init__(fileobj=file, mode="rb")
-        self._file, self._location = file, location
+class _Unzipped(io.BufferedIOBase):
+    """Reads a stream that unzips `file`, and watches how far it expands."""
+
+    def __init__(self, stream: io.BufferedIOBase, file: BinaryIO, location: Location) -> None:
+        self._stream, self._file, self._location = stream, file, location
 
     def read(self, size: int | None = -1) -> bytes:
-        content = super().read(size)
-        check_expansion(self._file.tell(), self.tell(), self._location)
+        content = self._stream.read(size)
+        check_expansion(self._file.tell(), self._stream.tell(), self._location)
         return content
 
 
@@ -57,14 +60,18 @@ def check_expansion(zipped: int, unzipped: int, location: Location) -> None:
 
 @contextmanager
 def open_binary(location: Location) -> Iterator[BinaryIO]:
-    """The file's content, unzipped if it starts as a gzip file does."""
+    """The file's content, unzipped if it starts as a gzip or an xz file does."""
     with location.open() as file:
-        zipped = file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
+        magic = file.read(len(_XZ_MAGIC))
         file.seek(0)
+        if not magic.startswith((_GZIP_MAGIC, _XZ_MAGIC)):
+            yield file
+            return
+        kind, unzip = ("xz", lzma.open) if magic == _XZ_MAGIC else ("gzip", igzip.open)
         try:
-            yield cast(BinaryIO, _Unzipped(file, location) if zipped else file)
+            yield cast(BinaryIO, _Unzipped(unzip(file), file, location))
         except _GZIP_FAULTS as error:
-            raise InputError(f"{location}: the gzip data is cut off or damaged: {error}") from None
+            raise InputError(f"{location}: the {kind} data is cut off or damaged: {error}") from None
 
 
 @contextmanager

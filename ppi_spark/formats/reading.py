@@ -1,6 +1,5 @@
 """Reads articles from any file that a user may have: one, several, or a folder."""
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pyarrow as pa
@@ -8,23 +7,23 @@ import pyarrow.compute as pc
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.citations.nbib import read_nbib
-from ppi_spark.formats.citations.ris import read_ris
+from ppi_spark.formats.citations.tagged import Dialect, read_tagged
 from ppi_spark.formats.corpora.annotated import AnnotatedDocument, documents_of
 from ppi_spark.formats.corpora.bioc import read_bioc_json
 from ppi_spark.formats.corpora.pubtator import read_pubtator
 from ppi_spark.formats.databases.curated import physical_pmids
-from ppi_spark.formats.documents import DOCUMENTS, Tally, as_documents, check_text_sizes
+from ppi_spark.formats.documents import DOCUMENTS, TEXT_COLUMNS, Tally, as_documents, check_text_sizes
+from ppi_spark.formats.html_text import without_markup
 from ppi_spark.formats.merging import listed, merge_duplicates, stacked, with_column
-from ppi_spark.formats.opening import HEAD_BYTES, UnrecognisedFileError, open_binary, read_text
+from ppi_spark.formats.opening import UnrecognisedFileError, open_binary
 from ppi_spark.formats.recognition import Format, recognise
 from ppi_spark.formats.revisions import current_rows
+from ppi_spark.formats.tables.article_sheets import article_sheets
 from ppi_spark.formats.tables.articles import HEADER_NAMES, has_text, table_documents
 from ppi_spark.formats.tables.columns import find_column
 from ppi_spark.formats.tables.json_records import read_json, stream_json_lines
 from ppi_spark.formats.tables.parquet import stream_parquet
-from ppi_spark.formats.tables.pmid_lists import is_pmid_list, list_rows, pmid_list
-from ppi_spark.formats.tables.sheets import Sheet, text_sheet, workbook_sheets
-from ppi_spark.formats.tables.workbooks import read_workbook
+from ppi_spark.formats.tables.sheets import Sheet
 from ppi_spark.storage import Location
 
 Lookup = Callable[[pa.Array], pa.Table]
@@ -139,6 +138,8 @@ def _file_records(location: Location, tally: Tally, labelled: bool) -> Iterator[
     elif kind in _ANNOTATED:
         documents = documents_of(read_annotated(location))
         check_text_sizes(documents, lambda row: f"{location}, document {row + 1}")
+        for name in TEXT_COLUMNS:
+            documents = with_column(documents, name, without_markup(documents[name]))
         yield documents
     else:
         for sheet in _sheets(location, kind):
@@ -156,27 +157,27 @@ def _curated_records(location: Location, tally: Tally, labelled: bool) -> pa.Tab
     return as_documents(pa.table({"pmid": pmids} | labels))
 
 
-def _sheets(location: Location, kind: Format) -> Iterable[Sheet]:
+def _sheets(location: Location, kind: Format | Dialect) -> Iterable[Sheet]:
     match kind:
+        case Dialect():
+            return [read_tagged(location, kind)]
+        case Format.BIBTEX:
+            from ppi_spark.formats.citations.bibtex import read_bibtex
+
+            return [read_bibtex(location)]
+        case Format.ENDNOTE_XML:
+            from ppi_spark.formats.citations.endnote_xml import read_endnote_xml
+
+            return [read_endnote_xml(location)]
+        case Format.NBIB:
+            return [read_nbib(location)]
+        case Format.JSON:
+            return [read_json(location)]
         case Format.JSON_LINES:
             return stream_json_lines(location)
         case Format.PARQUET:
             return stream_parquet(location)
-        case Format.WORKBOOK:
-            tabs = read_workbook(location)
-            rows = next(iter(tabs.values()), [])
-            is_list = is_pmid_list(rows) and all(sum(map(bool, row.cells)) == 1 for row in rows)
-            return (
-                [pmid_list(rows, f"{location}, row")]
-                if is_list
-                else workbook_sheets(tabs, location, _HEADER_NAMES)
-            )
-        case Format.TEXT:
-            text = read_text(location)
-            if is_pmid_list(list(itertools.islice(list_rows(text[:HEAD_BYTES]), 1))):
-                return [pmid_list(list(list_rows(text)), f"{location}, line")]
-            return [text_sheet(text, location, _HEADER_NAMES)]
-    return [{Format.JSON: read_json, Format.NBIB: read_nbib, Format.RIS: read_ris}[kind](location)]
+    return article_sheets(location, _HEADER_NAMES, is_workbook=kind is Format.WORKBOOK)
 
 
 def _current(records: pa.Table, tally: Tally) -> pa.Table:

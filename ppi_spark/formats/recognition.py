@@ -1,22 +1,29 @@
-"""Tells a file's format from its first bytes. Names are no guide: people save anything as .txt."""
+"""Tells a file's format from its first bytes. Names are no guide: people save anything as .txt.
+
+A new format is a member of `Format`, a line in one of the two tables below, and a reader in `reading`.
+"""
 
 import re
 from enum import Enum, auto
 
+from ppi_spark.formats.citations.tagged import Dialect, first_record
 from ppi_spark.formats.databases.curated import is_curated
 from ppi_spark.formats.decoding import preview
 from ppi_spark.formats.opening import UnrecognisedFileError, plain, read_head
+from ppi_spark.formats.tables.articles import HEADER_NAMES, WHAT_TO_EXPORT
+from ppi_spark.formats.tables.columns import find_column
 from ppi_spark.formats.tables.workbooks import WORKBOOK_MAGIC
 from ppi_spark.storage import Location
 
 
 class Format(Enum):
     PUBMED_XML = auto()
+    ENDNOTE_XML = auto()
     BIOC_XML = auto()
     BIOC_JSON = auto()
     PUBTATOR = auto()
     NBIB = auto()
-    RIS = auto()
+    BIBTEX = auto()
     JSON_LINES = auto()
     JSON = auto()
     PARQUET = auto()
@@ -27,24 +34,23 @@ class Format(Enum):
     """A table or a list of PMIDs, if it is anything."""
 
 
-_TEXT_FORMATS = {
-    Format.BIOC_JSON: r'(?s)[\[{].*?"(?:passages"\s*:|(?:documents|PubTator3)"\s*:\s*\[\s*\])',
-    Format.JSON: r"\[\s*\{|\{\s*\n",
-    Format.JSON_LINES: r'\{\s*"',
-    Format.PUBTATOR: r"[^|\t\n]{1,100}\|[ta]\|",
-    # Some databases put a few lines about themselves above the first record.
-    Format.RIS: r"(?:[^\n]*\n){0,10}?TY  - ",
-    Format.NBIB: r"(?:PMID|OWN |STAT|TI  |UI  )- ",
-}
-_XML_FORMATS = {
+_XML_ROOTS = {
     **dict.fromkeys(["PubmedArticleSet", "PubmedBookArticleSet"], Format.PUBMED_XML),
     **dict.fromkeys(["MedlineCitationSet", "BookDocumentSet"], Format.PUBMED_XML),
     "collection": Format.BIOC_XML,
+    "xml": Format.ENDNOTE_XML,
 }
-_XML_ROOT = re.compile(r"<([A-Za-z][\w.:-]*)")
+_TEXT_STARTS = {
+    Format.BIOC_JSON: r'(?s)\A[\[{].*?"(?:passages"\s*:|(?:documents|PubTator3)"\s*:\s*\[\s*\])',
+    Format.JSON: r"\A(?:\[\s*\{|\{\s*\n)",
+    Format.JSON_LINES: r'\A\{\s*"',
+    Format.PUBTATOR: r"\A[^|\t\n]{1,100}\|[ta]\|",
+    Format.NBIB: r"\A(?:OWN |STAT|TI  )- |(?m:^(?:PMID|PMC )[-–] )",
+    Format.BIBTEX: r"(?m)^ *@[A-Za-z]+ *\{\s*[^\n=]*(?:,\s*[\w-]+\s*)?=",
+}
 
 
-def recognise(location: Location) -> Format:
+def recognise(location: Location) -> Format | Dialect:
     head = read_head(location)
     if head.startswith(b"PAR1"):
         return Format.PARQUET
@@ -55,16 +61,31 @@ def recognise(location: Location) -> Format:
     start = plain(preview(head)).lstrip()
     if not start:
         raise UnrecognisedFileError(f"{location}: is empty")
-    if start.startswith("<"):
+    if re.match(r"<[^\d]", start):
         return _xml_format(start, location)
-    found = next((kind for kind, mark in _TEXT_FORMATS.items() if re.match(mark, start)), Format.TEXT)
+    found = _text_format(start)
     # UTF-16 cannot be cut into lines before it is decoded.
     return Format.JSON if found is Format.JSON_LINES and b"\0" in head else found
 
 
+def _text_format(start: str) -> Format | Dialect:
+    """That of the first record. Databases put lines about themselves above it, but never a table's header."""
+    matches = ((re.search(mark, start), kind) for kind, mark in _TEXT_STARTS.items())
+    records: list[tuple[int, Format | Dialect]] = [(found.start(), kind) for found, kind in matches if found]
+    records += filter(None, [first_record(start)])
+    position, kind = min(records, key=lambda record: record[0], default=(0, Format.TEXT))
+    above = start[:position]
+    # An abstract may quote a record. Ovid's account of a search also says "title, abstract".
+    header = above if above.count('"') % 2 else above.partition("\n")[0]
+    return Format.TEXT if find_column(re.split(r"[\n\t,;|]", header), HEADER_NAMES) else kind
+
+
 def _xml_format(start: str, location: Location) -> Format:
-    root = _XML_ROOT.search(re.sub(r"(?s)<!--.*?(?:-->|$)", "", start))
+    root = re.search(r"<([A-Za-z][\w.:-]*)", re.sub(r"(?s)<!--.*?(?:-->|$)", "", start))
     name = root[1] if root else ""
-    if name not in _XML_FORMATS:
-        raise UnrecognisedFileError(f"{location}: starts with <{name}>, so it is neither PubMed XML nor BioC")
-    return _XML_FORMATS[name]
+    if name not in _XML_ROOTS or (name == "xml" and "<records" not in start):
+        raise UnrecognisedFileError(
+            f"{location}: starts with <{name}>, which is not the XML of PubMed, EndNote or BioC. "
+            + WHAT_TO_EXPORT
+        )
+    return _XML_ROOTS[name]

@@ -112,7 +112,7 @@ def _pieces(batches: Iterable[pa.RecordBatch], schema: pa.Schema, suffix: str) -
     if suffix in (".tsv", ".txt"):
         return tsv_bytes(batches, schema)
     if suffix == ".ris":
-        from ppi_spark.formats.citations.ris import ris_text
+        from ppi_spark.formats.output.ris import ris_text
 
         return ("".join(ris_text(pa.table(batch))).encode() for batch in batches)
     lines = map(json_lines, batches)

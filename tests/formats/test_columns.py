@@ -2,7 +2,8 @@ import pyarrow as pa
 import pytest
 
 from ppi_spark.errors import InputError
-from ppi_spark.formats.tables.columns import find_column, linked_pmids, parse_labels, parse_pmids
+from ppi_spark.formats.own_pmids import linked_pmids
+from ppi_spark.formats.tables.columns import find_column, parse_labels, parse_pmids
 
 
 def place(row):

@@ -1,20 +1,19 @@
 """MEDLINE's tagged text, which PubMed saves as .nbib for citation managers and as .txt."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags
 from ppi_spark.formats.citations.conventions import citation_columns
-from ppi_spark.formats.citations.tagged_lines import DASH, TaggedLines, read_tagged_lines
+from ppi_spark.formats.citations.tagged_lines import DASH, TaggedLines, tagged_lines
 from ppi_spark.formats.fields import Fields
+from ppi_spark.formats.opening import read_text
 from ppi_spark.formats.tables.columns import extracted
 from ppi_spark.formats.tables.sheets import Sheet
 from ppi_spark.storage import Location
 
-_TAG = re.compile(rf"(?:[A-Z]{{4}}|[A-Z0-9]{{3}}\s|[A-Z0-9]{{2}}\s\s){DASH}(?!\S)")
+_START = rf"([A-Z]{{4}}|[A-Z0-9]{{3}}\s|[A-Z0-9]{{2}}\s\s){DASH}(?!\S)"
 # The tags that are read, under the names that `citation_columns` knows from the XML.
 _FIELDS = {
     "pmid": ["PMID"],
@@ -42,7 +41,7 @@ _FIELDS = {
 
 
 def read_nbib(location: Location) -> Sheet:
-    fields = _without_translations(_fields(read_tagged_lines(location, _TAG)))
+    fields = _without_translations(_fields(tagged_lines(read_text(location), _START, len("PMID-"))))
     headings, identifiers = fields.find("heading"), fields.joined("identifier")
     descriptors = pc.list_element(pc.split_pattern(fields.text.take(headings), "/", max_splits=1), 0)
     columns = citation_columns(fields) | {
@@ -81,12 +80,20 @@ def _without_translations(fields: Fields) -> Fields:
 def _record_starts(lines: TaggedLines) -> Flags:
     """An edited file may have a stray blank line, or none between its records."""
     blank = np.asarray(pc.equal(lines.text, "")) & ~lines.has_own_tag
+    after_blank = np.append(True, blank[:-1])
     tags = {number: tag for tag, number in lines.numbers.items()}
+    # PubMed has the PMC line far down a record. PMC's own export starts with it, and may have no PMID.
+    own = np.flatnonzero(lines.has_own_tag)
+    before_pmid = np.zeros(len(blank), bool)
+    before_pmid[own[:-1]] = lines.tagged("PMID")[own[1:]]
+    pmc = lines.tagged("PMC")
+    leading_pmc = pmc if pmc[:1].any() else pmc & before_pmid & after_blank & ~np.roll(blank, -1)
     opens = np.arange(len(blank)) == 0
     seen: set[str] = set()
-    for line in np.flatnonzero(lines.tagged("PMID", "TI", "OWN")).tolist():
-        tag, after_blank = tags[lines.tag[line]], line > 0 and blank[line - 1]
-        if (tag == "PMID" and after_blank) or (tag in seen and (tag != "OWN" or after_blank)):
+    for line in np.flatnonzero(lines.tagged("PMID", "TI", "OWN") | leading_pmc).tolist():
+        tag = tags[lines.tag[line]]
+        is_first = after_blank[line] and (tag == "PMC" or (tag == "PMID" and seen != {"PMC"}))
+        if is_first or (tag in seen and (tag != "OWN" or after_blank[line])):
             opens[line], seen = True, set()
         seen.add(tag)
     return opens

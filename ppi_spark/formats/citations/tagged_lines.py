@@ -1,4 +1,4 @@
-"""Splits text whose lines start with a tag and a dash, as RIS and MEDLINE's nbib do."""
+"""Splits text whose lines start with a tag, as those of RIS, MEDLINE, Web of Science and others do."""
 
 import re
 from typing import NamedTuple
@@ -9,13 +9,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags
-from ppi_spark.formats.opening import plain, read_text
-from ppi_spark.storage import Location
+from ppi_spark.formats.opening import plain
 
 DASH = "[-–—]"
 """A word processor or a web page changes the dash, which would hide the field."""
 
-_TAG_AND_DASH = len("TI  -")
+_LONGEST_START = len("PMID- ")
 
 
 class TaggedLines(NamedTuple):
@@ -32,18 +31,20 @@ class TaggedLines(NamedTuple):
         return np.isin(self.tag, [self.numbers.get(tag, -1) for tag in tags]) & self.has_own_tag
 
 
-def read_tagged_lines(location: Location, start: re.Pattern[str]) -> TaggedLines:
-    """`start` matches the first six characters of a line that has a tag."""
-    text = read_text(location).strip()
-    lines = pc.split_pattern(pa.array([text]), "\n").flatten()
+def tagged_lines(text: str, start: str, width: int) -> TaggedLines:
+    """`start` matches within a tagged line's first six characters, and its group is the tag.
+
+    The line's text begins after `width` characters.
+    """
+    lines = pc.split_pattern(pa.array([text.strip()]), "\n").flatten()
     odd = pc.invert(pc.ascii_is_printable(lines))
     lines = pc.replace_with_mask(lines, odd, pa.array(map(plain, lines.filter(odd).to_pylist()), pa.string()))
-    heads = pc.utf8_slice_codeunits(lines, 0, _TAG_AND_DASH + 1).dictionary_encode()
-    names = [head[:4].rstrip() if start.match(head) else None for head in heads.dictionary.to_pylist()]
-    tags = pa.array(names, pa.string()).dictionary_encode()
+    heads = pc.utf8_slice_codeunits(lines, 0, _LONGEST_START).dictionary_encode()
+    matches = map(re.compile(start).match, heads.dictionary.to_pylist())
+    tags = pa.array([match and match[1].rstrip() for match in matches], pa.string()).dictionary_encode()
     own = tags.indices.take(heads.indices)
     carried = pc.fill_null_forward(own)
-    texts = pc.if_else(own.is_valid(), pc.utf8_slice_codeunits(lines, _TAG_AND_DASH), lines)
+    texts = pc.if_else(own.is_valid(), pc.utf8_slice_codeunits(lines, width), lines)
     first = carried.null_count
     return TaggedLines(
         {tag: number for number, tag in enumerate(tags.dictionary.to_pylist())},

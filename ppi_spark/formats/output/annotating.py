@@ -57,5 +57,5 @@ def _relation(row: dict[str, Any]) -> Relation:
         Mention(row[f"{side}_start"], row[f"{side}_end"], row[f"{side}_text"], GENE, identifier)
         for side, identifier in (("a", a), ("b", b))
     )
-    kind = REJECTED if not row["interacts"] else NEGATED if row["negated"] else INTERACTION
+    kind = INTERACTION if row["interacts"] else NEGATED if row["negated"] else REJECTED
     return Relation(kind, a, b, row["score"], mentions)

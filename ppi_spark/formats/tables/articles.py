@@ -1,43 +1,45 @@
 """Makes DOCUMENTS of any table of articles, whatever its columns are called, and keeps its own columns."""
 
+import re
+from collections.abc import Sequence
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.formats.documents import DOCUMENTS, Place, as_documents, check_text_sizes
+from ppi_spark.formats.field_names import FIELDS, names_of
+from ppi_spark.formats.html_text import without_markup
 from ppi_spark.formats.opening import UnrecognisedFileError
+from ppi_spark.formats.own_pmids import own_pmids
 from ppi_spark.formats.tables.columns import (
     PMID_NAMES,
     Column,
     as_text,
     column_key,
+    converted,
     extracted,
     find_column,
     label_column,
-    linked_pmids,
     parse_labels,
     parse_pmids,
 )
 
-_TITLE_NAMES = ("title", "article title", "document title", "primary title", "paper title", "ti")
-_ABSTRACT_NAMES = ("abstract", "abstract note", "abstract text", "article abstract", "ab")
 HEADER_NAMES = tuple(
-    dict.fromkeys(("title", "abstract", *PMID_NAMES, *_TITLE_NAMES, *_ABSTRACT_NAMES, "text"))
+    dict.fromkeys(("title", "abstract", *PMID_NAMES, *names_of("title"), *names_of("abstract"), "text"))
 )
 """A table of articles has at least one of these columns."""
 
-_ALIASES = {
-    "journal": ("journal/book", "source title", "publication title", "journal name", "journal title"),
-    "year": ("publication year", "pub year", "py", "date", "publication date", "short details"),
-    "published": ("publication date", "date"),
-    "authors": ("author", "author names"),
-    "pmc": ("pmcid",),
-    "publication_types": ("publication type", "document type"),
-    "mesh": ("mesh terms", "mesh headings"),
-}
-LINK_NAMES = {
-    *("url", "urls", "link", "links", "pubmedlink", "pubmedurl"),
-    *("identifiers", "extra", "note", "notes"),
-}
+WHAT_TO_EXPORT = (
+    'In PubMed, choose "Send to" and then "Citation manager". '
+    "Anywhere else, export RIS with abstracts, or a CSV with the columns title and abstract"
+)
+
+_FIELDS = dict.fromkeys([*DOCUMENTS.names, *FIELDS])
+# A title of one of these, or a fact about the article's.
+_NOT_THE_TEXT = re.compile(
+    "source|journal|publication|periodical|book|series|short|secondary|tertiary|conference|original|sub|job"
+    "|count|length|words|has|with|url|link|index|screen|score|decision|available|language"
+)
 
 
 def table_documents(table: pa.Table, source: str, place: Place, labelled: bool = True) -> pa.Table:
@@ -45,30 +47,26 @@ def table_documents(table: pa.Table, source: str, place: Place, labelled: bool =
     names = table.column_names
     if not find_column(names, HEADER_NAMES):
         raise UnrecognisedFileError(
-            f"{source}: has no title, abstract or PMID, only {', '.join(names)[:200]}"
+            f"{source}: has no title, abstract or PMID, only {', '.join(names)[:200]}. {WHAT_TO_EXPORT}"
         )
     own = {name: _decoded(table[name]) for name in names}
-    columns = _texts(own)
-    if pmids := _pmids(own, place):
+    given = {field: [own[name] for name in found] for field in _FIELDS if (found := _names(names, field))}
+    columns = _texts(own, place)
+    if pmids := _pmids(own, given, place):
         columns["pmid"] = pc.coalesce(*pmids)
     if "record_id" in own and _are_record_ids(own["record_id"], columns.get("pmid")):
         columns["record_id"] = own.pop("record_id").cast(pa.int64())
-    for field in DOCUMENTS:
-        name = find_column(own, (field.name, *_ALIASES.get(field.name, ())))
-        if name and field.name not in ("pmid", "title", "abstract", "record_id"):
-            columns[field.name] = _converted(own[name], field)
-            if name == field.name and columns[name].null_count == own[name].null_count:
-                del own[name]
-    if "publication_types" in columns:
-        columns["retracted"] = _retracted(columns["publication_types"], columns.get("retracted", False))
+    columns |= _details(own, given)
+    if not label_column(list(own)) and (decisions := _screening_decisions(given)):
+        own["label"] = decisions
     if labelled and (name := label_column(list(own))):
         columns["label"] = parse_labels(own[name], place)
         own.pop("label", None)
     for name, column in own.items():
         columns[free_name(name, [*DOCUMENTS.names, *columns])] = column
-    documents = as_documents(pa.table(columns))
-    check_text_sizes(documents, place)
-    return documents
+    return as_documents(
+        pa.table(columns), [as_text(given[name][0]) for name in ("volume", "pages") if name in given]
+    )
 
 
 def has_text(documents: pa.Table) -> pa.ChunkedArray:
@@ -82,18 +80,37 @@ def free_name(name: str, taken: list[str]) -> str:
     return name
 
 
+def _names(names: Sequence[str], field: str) -> list[str]:
+    """The columns that hold a field, the best first. Web of Science and Ovid title theirs with tags."""
+    layout = "wos" if "UT" in names or names[0] == "PT" else "ovid" if "UI" in names else ""
+    by_key = {column_key(name): name for name in reversed(names)}
+    keys = dict.fromkeys(map(column_key, (field, *names_of(field), *names_of(field, layout))))
+    found = [by_key[key] for key in keys if key in by_key]
+    # The Excel export of Web of Science has "J" as its "Publication Type".
+    return found[::-1] if field == "publication_types" and "documenttype" in by_key else found
+
+
 def _decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 
-def _texts(own: dict[str, Column]) -> dict[str, Column]:
+def _texts(own: dict[str, Column], place: Place) -> dict[str, Column]:
     """Take the title and the abstract out of `own`."""
-    found = {"title": find_column(own, _TITLE_NAMES), "abstract": find_column(own, _ABSTRACT_NAMES)}
+    found = {part: _text_column(own, part) for part in ("title", "abstract")}
+    whole = None if found["abstract"] else find_column(own, ["text"])
+    found["abstract"] = found["abstract"] or whole
     texts = {part: as_text(own.pop(name)) for part, name in found.items() if name}
-    if "abstract" not in texts and (name := find_column(own, ["text"])):
-        whole = as_text(own.pop(name))
-        texts |= {"abstract": whole} if texts else _split_title(whole)
-    return texts
+    check_text_sizes(pa.table(texts), place)
+    texts = {part: without_markup(text) for part, text in texts.items()}
+    return _split_title(texts["abstract"]) if whole and "title" not in texts else texts
+
+
+def _text_column(own: dict[str, Column], part: str) -> str | None:
+    """By a known name or else by one such as "Title of paper". A column that is empty gives way."""
+    keys = {name: column_key(name) for name in own}
+    alike = [name for name, key in keys.items() if part in key and not _NOT_THE_TEXT.search(key)]
+    found = _names(list(own), part) or [name for name in alike[:1] if own[name].type == pa.string()]
+    return min(found, key=lambda name: own[name].null_count == len(own[name]), default=None)
 
 
 def _split_title(texts: Column) -> dict[str, Column]:
@@ -105,19 +122,50 @@ def _split_title(texts: Column) -> dict[str, Column]:
     }
 
 
-def _pmids(own: dict[str, Column], place: Place) -> list[Column]:
-    """The PMID column, taken out of `own`, and then the PMIDs of links and notes."""
+def _pmids(own: dict[str, Column], given: dict[str, list[Column]], place: Place) -> list[Column]:
+    """The PMID column, taken out of `own`, and then the PMIDs of other numbers, links and notes."""
     name = find_column(own, PMID_NAMES)
     found = [parse_pmids(own.pop(name), place)] if name else []
     if not found or found[0].null_count:
-        found += [linked_pmids(as_text(own[name])) for name in own if column_key(name) in LINK_NAMES]
+        found += own_pmids(lambda field: [as_text(column, "\n") for column in given.get(field, [])])
     return found
 
 
-def _retracted(types: Column, marked: Column | bool) -> Column:
-    """Exports have no column for it, but a publication type."""
-    typed = pc.match_substring_regex(as_text(types), r"(?i)(?:^|; )retracted(?: publication)?(?:;|$)")
-    return pc.or_kleene(typed, marked)
+def _details(own: dict[str, Column], given: dict[str, list[Column]]) -> dict[str, Column]:
+    """The other columns of DOCUMENTS. One of the very same name leaves `own`, if all of its values fit."""
+    columns = {}
+    for field in DOCUMENTS:
+        sources = given.get(field.name, []) + given.get("journal_title", []) * (field.name == "journal")
+        if sources and field.name not in ("pmid", "title", "abstract", "record_id"):
+            columns[field.name] = pc.coalesce(*(converted(source, field) for source in sources))
+            if (
+                field.name in own
+                and converted(own[field.name], field).null_count == own[field.name].null_count
+            ):
+                del own[field.name]
+    if "publication_types" in columns:
+        # Most exports have no column for it, but a publication type.
+        types = as_text(columns["publication_types"])
+        typed = pc.match_substring_regex(types, r"(?i)(?:^|; )retracted(?: publication| article)?(?:;|$)")
+        columns["retracted"] = pc.or_kleene(typed, columns.get("retracted", False))
+    return columns
+
+
+def _screening_decisions(given: dict[str, list[Column]]) -> Column | None:
+    """The labels that ASReview and Rayyan leave in notes. Rayyan's reviewers must agree."""
+    found = []
+    for notes in map(as_text, given.get("notes", []) + given.get("keywords", [])):
+        votes = extracted(notes, r"RAYYAN-INCLUSION: \{(?P<value>[^}]*)")
+        yes, no, maybe = (
+            pc.match_substring_regex(votes, f'=> ?"?(?:{words})')
+            for words in ("Included|true", "Excluded|false", "Maybe")
+        )
+        agreed = pc.if_else(
+            pc.and_not(pc.xor(yes, no), maybe), pc.if_else(yes, "relevant", "irrelevant"), None
+        )
+        found += [extracted(notes, "ASReview_(?P<value>(?:ir)?relevant)"), agreed]
+    labels = pc.coalesce(*found) if found else None
+    return labels if labels is not None and labels.null_count < len(labels) else None
 
 
 def _are_record_ids(column: Column, pmids: Column | None) -> bool:
@@ -128,31 +176,3 @@ def _are_record_ids(column: Column, pmids: Column | None) -> bool:
         return False
     ours = pc.less(ids, 0) if pmids is None else pc.or_kleene(pc.less(ids, 0), pc.equal(ids, pmids))
     return pc.all(pc.or_kleene(ids.is_null(), ours).fill_null(False), min_count=0).as_py()
-
-
-def _converted(column: Column, field: pa.Field) -> Column:
-    """The column in the field's type, with null for what does not fit."""
-    if column.type == field.type:
-        return column
-    if pa.types.is_list(field.type) and pa.types.is_nested(column.type):
-        try:
-            return column.cast(field.type)
-        except pa.ArrowException:
-            return pa.nulls(len(column), field.type)
-    texts = as_text(column)
-    if pa.types.is_list(field.type):
-        return pc.split_pattern_regex(texts, r"\s*;\s*")
-    if pa.types.is_integer(field.type):
-        digits = 4 if field.type == pa.int16() else 9
-        pattern = (
-            r"\b(?P<value>(?:1[6-9]|20)\d\d)\b" if field.name == "year" else rf"^(?P<value>\d{{1,{digits}}})$"
-        )
-        return extracted(texts, pattern).cast(field.type)
-    if pa.types.is_date(field.type):
-        # Only the year-first form: 01/02/2024 could be either of two days.
-        days = extracted(pc.replace_substring(texts, "/", "-"), r"^(?P<value>\d{4}-\d\d?-\d\d?)\b")
-        return pc.strptime(days, "%Y-%m-%d", "s", error_is_null=True).cast(field.type)
-    if pa.types.is_boolean(field.type):
-        answers = pc.index_in(pc.utf8_lower(texts), pa.array(["false", "0", "no", "true", "1", "yes"]))
-        return pc.greater_equal(answers, 3)
-    return texts

@@ -12,27 +12,37 @@ import pyarrow.compute as pc
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Place
+from ppi_spark.formats.field_names import names_of
 from ppi_spark.formats.output.json_text import json_values
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
-PMID_NAMES = (
-    *("pmid", "pubmed id", "pmids", "pubmed ids", "pubmed"),
-    *("entrez uid", "medline pmid", "pubmed pmid", "pm"),
-)
+PMID_NAMES = tuple(names_of("pmid"))
 LABEL_NAMES = (
-    *("label", "labels", "label included", "final included", "included", "include", "decision"),
+    *(
+        "label",
+        "labels",
+        "label included",
+        "final included",
+        "asreview label",
+        "included",
+        "include",
+        "decision",
+    ),
     *("relevant", "is relevant", "relevance", "curatable", "class"),
 )
 MAX_PMID = 999_999_999
 
 PMID_LINK = (
     r"(?i)(?:pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/|europepmc\.org/(?:abstract|article)/med/|list_uids="
-    r"|\b(?:pmid|pubmed(?: ?id)?)\s*[:=]\s*|\bpmid[ /-]\s*)(?P<value>[1-9][0-9]{0,8})\b"
+    # Ovid's link to a record of one of its MEDLINE databases.
+    r"|[?&]D=(?:me[ds]|prem|pmnm|ppez)\w*&(?:\S*&)?AN="
+    r"|\b(?:pmid|pubmed(?: ?id)?)\s*(?:[:=]|%3A)\s*(?:NLM)?|\bpmid[ /-]\s*|(?m:^)(?:pubmed[ -]|medline:))"
+    r"(?P<value>[1-9][0-9]{0,8})\b"
 )
-CITES_ANOTHER = r"(?i)\b(?:of|on|to|in|for|with|by|as|than|like|see|also|cf|cit\w+)\W+(?:pmid|https?:)"
-"""A note such as "follow-up of PMID: 123" gives the PMID of some other article."""
 
+# Also in EBSCO's Jun2023 and 20230601.
+_YEAR = r"(?:^|\D)(?P<value>(?:1[6-9]|20)\d\d)(?:\D|$|[01]\d[0-3]\d$)"
 _MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "<na>"}
 _PLAIN_PMID = re.compile(r"(?:pmid|pubmed)?[\s:#]*([0-9]{1,9})(?:[.,]0{1,2})?")
 _GROUPED_PMID = re.compile(r"[0-9]{1,3}([,. '])[0-9]{3}\1[0-9]{3}")
@@ -65,13 +75,13 @@ def label_column(names: list[str]) -> str | None:
     return find_column([name for name in names if name != "relevant" or "score" not in names], LABEL_NAMES)
 
 
-def as_text(column: Column) -> Column:
-    """Any column as strings. A list's items are joined by semicolons, and a structure becomes JSON."""
+def as_text(column: Column, between: str = "; ") -> Column:
+    """Any column as strings. A list's items are joined, and a structure becomes JSON."""
     if not pa.types.is_nested(column.type):
         return column.cast(pa.string())
     if pa.types.is_struct(column.type) or pa.types.is_nested(column.type.field(0).type):
         return pc.if_else(column.is_null(), None, json_values(column).cast(pa.string()))
-    return pc.binary_join(column.cast(pa.list_(pa.string())), "; ")
+    return pc.binary_join(column.cast(pa.list_(pa.string())), between)
 
 
 def extracted(texts: Column, pattern: str) -> Column:
@@ -141,8 +151,29 @@ def _parsed(texts: Column, parse: Callable[[str], int | None], kind: pa.DataType
     return pa.array(values, kind).take(pc.index_in(texts, distinct))
 
 
-def linked_pmids(texts: Column) -> Column:
-    """The PMID in each link or note, null where it has none, several, or that of another article."""
-    first, last = (extracted(texts, prefix + PMID_LINK) for prefix in ("", "(?s).*"))
-    is_own = pc.and_not(pc.equal(first, last), pc.match_substring_regex(texts, CITES_ANOTHER))
-    return pc.if_else(is_own, first, None).cast(pa.int64())
+def converted(column: Column, field: pa.Field) -> Column:
+    """The column in the field's type, with null for what does not fit."""
+    if field.name == "doi":
+        return extracted(as_text(column), r"(?P<value>10\.\d+/\S+)")
+    if column.type == field.type:
+        return column
+    if pa.types.is_list(field.type) and pa.types.is_nested(column.type):
+        try:
+            return column.cast(field.type)
+        except pa.ArrowException:
+            return pa.nulls(len(column), field.type)
+    texts = as_text(column)
+    if pa.types.is_list(field.type):
+        return pc.split_pattern_regex(texts, r"\s*[;|]\s*")
+    if pa.types.is_integer(field.type):
+        digits = 4 if field.type == pa.int16() else 9
+        pattern = _YEAR if field.name == "year" else rf"^(?P<value>\d{{1,{digits}}})$"
+        return extracted(texts, pattern).cast(field.type)
+    if pa.types.is_date(field.type):
+        # Only the year-first form: 01/02/2024 could be either of two days.
+        days = extracted(pc.replace_substring(texts, "/", "-"), r"^(?P<value>\d{4}-\d\d?-\d\d?)\b")
+        return pc.strptime(days, "%Y-%m-%d", "s", error_is_null=True).cast(field.type)
+    if pa.types.is_boolean(field.type):
+        answers = pc.index_in(pc.utf8_lower(texts), pa.array(["false", "0", "no", "true", "1", "yes"]))
+        return pc.greater_equal(answers, 3)
+    return texts

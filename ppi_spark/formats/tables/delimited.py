@@ -60,6 +60,9 @@ def delimited_rows(text: str, separator: str, header: Row, name: str) -> list[Ro
 
 
 def _one_row_a_line(lines: Sequence[str]) -> bool:
+    # Web of Science never quotes, and ends its rows with one tab more than its header.
+    if lines[0].startswith("PT\t"):
+        return True
     tabs = lines[0].count("\t")
     if not tabs:
         return not any(line.startswith('"') and line.count('"') % 2 for line in lines)
@@ -78,8 +81,10 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _cell(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from taking text for a formula."""
+    """Without what makes a spreadsheet take it for text: an apostrophe, or EBSCO's ="..."."""
     text = tidy(text)
+    if text[:2] == '="' and text[-1] == '"' and text.count('"') == 2:
+        return text[2:-1]
     return text[1:] if text[:1] == "'" and text[1:2] and text[1] in FORMULA_STARTS else text
 
 

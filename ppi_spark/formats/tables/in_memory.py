@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
-from ppi_spark.formats.tables.articles import HEADER_NAMES, LINK_NAMES, table_documents
+from ppi_spark.formats.field_names import FIELDS, names_of
+from ppi_spark.formats.tables.articles import HEADER_NAMES, table_documents
 from ppi_spark.formats.tables.columns import PMID_NAMES, column_key, find_column
 from ppi_spark.formats.tables.json_records import records_table, values_column
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 Articles: TypeAlias = "pa.Table | pd.DataFrame | Iterable[str] | Iterable[Mapping[str, Any]]"
 
-_READ_BY_MODELS = {column_key(name) for name in (*HEADER_NAMES, *LINK_NAMES, "record_id", "doi", "mesh")}
+_READ_BY_MODELS = {column_key(name) for field in FIELDS for name in (*names_of(field), "text", "record_id")}
 
 
 def as_table(articles: Articles) -> pa.Table:

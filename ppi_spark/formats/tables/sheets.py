@@ -32,6 +32,7 @@ class Sheet:
     numbers: Sequence[int]
     left_out: Sequence[str] = ()
     """The rows of units or totals that are not in the table, in words."""
+    header_number: int = 1
 
     def place(self, row: int) -> str:
         """Such as "hits.csv, row 7"."""
@@ -117,7 +118,7 @@ def rows_sheet(rows: Sequence[Row], unit: str) -> Sheet:
         if name or any(cells):
             unique = f"{name or 'column'} {position}" if not name or name in columns else name
             columns[unique] = pa.array([cell or None for cell in cells], pa.string())
-    return Sheet(pa.table(columns), unit, [row.number for row in body], left_out)
+    return Sheet(pa.table(columns), unit, [row.number for row in body], left_out, rows[0].number)
 
 
 def _is_units(row: Row) -> bool:
