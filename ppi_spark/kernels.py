@@ -28,6 +28,7 @@ def lean_kernel(function: Function) -> Function:
     """A kernel that neither makes nor returns an array, and is inlined into the kernels that call it.
 
     Numba then skips the reference counting that would cost more than a small helper's own work.
+    Despite its underscore, `_nrt` is a documented option: see `numba.extending.register_jitable`.
     """
     return _compile(function, _nrt=False, forceinline=True)
 

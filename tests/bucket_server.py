@@ -17,6 +17,7 @@ class Bucket:
     ignores_conditions: bool = False
     faults: list[tuple[str, int, bool]] = field(default_factory=list)
     """In turn: a method, the status that its next request gets, and whether that request takes effect."""
+    region: str = ""
     requests: list[tuple[str, dict]] = field(default_factory=list)
     url: str = ""
 
@@ -66,7 +67,8 @@ class Bucket:
             for key, (body, _) in sorted(self.objects.items())
             if key.startswith(prefix) and not (delimiter and "/" in key.removeprefix(prefix))
         )
-        return 200, {}, f"<ListBucketResult>{entries}</ListBucketResult>".encode()
+        headers = {"x-amz-bucket-region": self.region} if self.region else {}
+        return 200, headers, f"<ListBucketResult>{entries}</ListBucketResult>".encode()
 
     def delete_many(self, keys):
         for key in keys:

@@ -6,6 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import botocore.session
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from obstore.auth.boto3 import Boto3CredentialProvider
 from obstore.store import ObjectStore, from_url
 
 from ppi_spark.errors import StorageError
@@ -35,28 +39,30 @@ def _client(bucket: str, environment: frozenset[tuple[str, str]]) -> ObjectStore
 
 def _aws_options(bucket: str) -> dict[str, Any]:
     """obstore reads no AWS profile, so botocore finds the keys, server, region, certificates and retries."""
-    import botocore.session
-    from botocore.exceptions import BotoCoreError
-    from obstore.auth.boto3 import Boto3CredentialProvider
-
+    session = botocore.session.get_session()
     try:
-        session = botocore.session.get_session()
-        region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
-        found = session.create_client("s3", region).meta
+        has_keys = bool(session.get_credentials())
+        found = session.create_client("s3", _region(session, bucket, has_keys)).meta
     except BotoCoreError as error:
-        raise StorageError(f"the AWS settings cannot be used: {error}") from None
+        raise StorageError(f"s3://{bucket}: {' '.join(str(error).split())}") from None
     http: dict[str, Any] = {**_TIMEOUTS, "allow_http": found.endpoint_url.startswith("http://")}
-    options: dict[str, Any] = {"client_options": http}
-    if found.endpoint_url.endswith(".amazonaws.com") and not region:
-        from pyarrow.fs import resolve_s3_region
-
-        options["region"] = resolve_s3_region(bucket)
-    else:
-        options |= {"region": found.region_name, "endpoint": found.endpoint_url}
+    options = {"client_options": http, "region": found.region_name, "endpoint": found.endpoint_url}
     if certificates := session.get_config_variable("ca_bundle"):
         http["root_certificate"] = Path(certificates).read_bytes()
     if attempts := session.get_config_variable("max_attempts"):
         options["retry_config"] = {"max_retries": attempts - 1}
-    if not session.get_credentials():  # Public buckets can still be read.
+    if not has_keys:  # Public buckets can still be read.
         return options | {"skip_signature": True}
     return options | {"credential_provider": Boto3CredentialProvider(session, ttl=_KEYS_KEPT)}
+
+
+def _region(session: botocore.session.Session, bucket: str, has_keys: bool) -> str:
+    """obstore follows no redirect to a bucket's own region. S3 names it even when it refuses the request."""
+    config = None if has_keys else Config(signature_version=botocore.UNSIGNED)
+    s3 = session.create_client("s3", os.environ.get("AWS_REGION"), config=config)
+    try:
+        answer = s3.head_bucket(Bucket=bucket)
+    except ClientError as refusal:
+        answer = refusal.response
+    region = answer["ResponseMetadata"]["HTTPHeaders"].get("x-amz-bucket-region") or s3.meta.region_name
+    return "us-east-1" if region == "aws-global" else region

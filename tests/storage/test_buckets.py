@@ -113,6 +113,20 @@ def test_reads_and_writes_take_everything_from_one_profile(tmp_path):
             assert "/eu-north-1/" in headers["authorization"]
 
 
+def test_a_bucket_is_reached_in_its_own_region(server, folder):
+    server.region = "ap-south-1"
+    (folder / "file").write_bytes(b"made up")
+    (folder / "file").read_bytes()
+    assert all("/ap-south-1/" in headers["authorization"] for _, headers in server.requests[1:])
+
+
+def test_a_server_that_has_gone_is_one_line(cli):
+    with serving(Bucket()) as gone:
+        settings = aws_settings(gone.url) | {"AWS_MAX_ATTEMPTS": "1"}
+    with cloud_settings(settings):
+        assert cli("status", "--store", "s3://medline/store", code=7).err.count("\n") == 1
+
+
 def test_a_public_bucket_is_read_without_keys(server, folder):
     (folder / "file").write_bytes(b"made up")
     with cloud_settings({"AWS_ENDPOINT_URL": os.environ["AWS_ENDPOINT_URL"]}):
