@@ -4,8 +4,8 @@ import numpy as np
 
 import ppi_spark
 from benchmarks.harness import FILE_RECORDS, Bench
-from ppi_spark.triage.families.keybt import find_seeds
-from ppi_spark.triage.families.templates import Templates
+from ppi_spark.triage.families.keybt import propose_templates
+from ppi_spark.triage.families.templates import TemplateMatcher
 from ppi_spark.triage.training.examples import Corpus
 
 
@@ -14,9 +14,9 @@ def run(bench: Bench) -> None:
     documents = ppi_spark.read(mirror / "baseline")
     positives = np.loadtxt(mirror / "positives.txt", np.int64)
     skeletons = Corpus(documents).tagged.skeletons
-    candidates = find_seeds(skeletons, np.isin(documents["record_id"], positives)).candidates
+    candidates = propose_templates(skeletons, np.isin(documents["record_id"], positives)).candidates
     np.random.default_rng(bench.seed).shuffle(candidates)
-    many, few = Templates(candidates), Templates(candidates[: len(candidates) // 10])
+    many, few = TemplateMatcher(candidates), TemplateMatcher(candidates[: len(candidates) // 10])
     ours, theirs = (bench.seconds(lambda own=own: own.count(skeletons), repeats=5) for own in (many, few))
     what = f"matching {len(many):,} templates in {len(documents):,} records"
     bench.report(what, 1000 * ours, "ms", f"{len(few):,} templates", 1000 * theirs)

@@ -1,6 +1,7 @@
 """`ppi-spark evaluate triage`."""
 
 import dataclasses
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -72,19 +73,19 @@ def evaluate_triage(
     from ppi_spark.triage import evaluation as step
     from ppi_spark.triage.training.labelled import read_labelled
 
-    tally, notes, texts = Tally(), list[str](), optional_location(store)
+    tally, notes, read = Tally(), list[str](), partial(load_documents, store=optional_location(store))
     if trains:
-        taught = read_labelled(
-            locations(files if cross_validate else train), locations(calibrate_on), texts, tally
+        training = read_labelled(
+            locations(files if cross_validate else train), locations(calibrate_on), read, tally
         )
         if cross_validate:
-            trials = step.cross_validation_trials(taught, settings)
+            splits = step.cross_validation_splits(training, settings)
         else:
-            trials = step.held_out_trial(taught, read_labelled(locations(files), [], texts, tally), notes)
-        report = paper_report(trials, settings, notes) if paper else step.compare(trials, variants, notes)
+            splits = step.held_out_split(training, read_labelled(locations(files), [], read, tally), notes)
+        report = paper_report(splits, settings, notes) if paper else step.compare(splits, variants, notes)
     else:
-        test = read_labelled(locations(files), [], texts, tally) if files else None
-        others = [(file.name, load_documents([file], tally, texts)) for file in locations(unlabelled)]
+        test = read_labelled(locations(files), [], read, tally) if files else None
+        others = [(file.name, read([file], tally)) for file in locations(unlabelled)]
         report = step.evaluate_model(models.load(), test, others)
     report.show()
     if folder:

@@ -1,5 +1,6 @@
 """The `train rerank` command."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -49,16 +50,18 @@ def train_rerank(
     folder = claim_output(out, overwrite)
 
     from ppi_spark.formats.documents import Tally
+    from ppi_spark.pipeline.inputs import load_documents
     from ppi_spark.triage.model import TriageModel
     from ppi_spark.triage.rerank.from_files import EncoderFiles, reuse_encoder, train_encoder
 
     tally, fast = Tally(), TriageModel.load(optional_location(model))
     given = EncoderFiles(*map(locations, (files, calibrate_on, unlabelled, exclude)))
+    read = partial(load_documents, store=optional_location(store))
     if reuse:
         encoder = None if reuse == SHIPPED else Location.parse(reuse)
-        reranker = reuse_encoder(given, fast, encoder, optional_location(store), tally)
+        reranker = reuse_encoder(given, fast, encoder, read, tally)
     else:
-        reranker = train_encoder(given, fast, training, optional_location(store), tally)
+        reranker = train_encoder(given, fast, training, read, tally)
     reranker.save(folder)
     summary(f"Wrote a second reader to {folder}", tally)
     quality, alone = reranker.folder.info["held_out"], reranker.folder.info["encoder_auc_ipr"]

@@ -1,6 +1,7 @@
 """`ppi-spark train triage`."""
 
 import dataclasses
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -59,11 +60,10 @@ def train_triage(
     settings = method.settings()
     folder = claim_output(out, overwrite)
 
-    from functools import partial
-
     from ppi_spark.formats.documents import Tally
     from ppi_spark.pipeline.features.tables import Description
     from ppi_spark.pipeline.features.training import train_on_features
+    from ppi_spark.pipeline.inputs import load_documents
     from ppi_spark.spark.boosting import Boosting
     from ppi_spark.triage.training.from_files import TrainingFiles, train_on_files
 
@@ -78,7 +78,9 @@ def train_triage(
             model = train_on_features(tables, settings, on_spark if distributed else Boosting.locally, device)
     else:
         given = TrainingFiles(locations(files), locations(calibrate_on), locations(background))
-        model = train_on_files(given, settings, optional_location(store), tally)
+        model = train_on_files(
+            given, settings, partial(load_documents, store=optional_location(store)), tally
+        )
     model.save(folder)
     summary(f"Wrote a triage model to {folder}", tally)
     quality = model.info["held_out"]

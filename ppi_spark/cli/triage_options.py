@@ -60,7 +60,7 @@ class MethodOptions(TermOptions):
     gate: Annotated[
         float,
         Option(
-            help="The other families see articles that get this share of the screen's threshold.",
+            help="The panel scores the articles that reach this share of the screen's threshold.",
             rich_help_panel=_PANEL,
         ),
     ] = _DEFAULT.gate

@@ -13,8 +13,8 @@ from ppi_spark.formats.batching import text_batches
 from ppi_spark.formats.documents import document_text
 from ppi_spark.tagging.labels import ENTITY_TYPES
 from ppi_spark.text.normalise import normalise
-from ppi_spark.triage.evaluation import Trial, sign_tests, try_variants
-from ppi_spark.triage.families.family import Articles, EntityCounter, TemplateCounter, TextCounter
+from ppi_spark.triage.evaluation import TrainTestSplit, sign_tests, try_variants
+from ppi_spark.triage.families.family import ArticleBatch, EntityCounter, TemplateCounter, TextCounter
 from ppi_spark.triage.families.statistics import TermCounts, divergence
 from ppi_spark.triage.families.text_terms import TextTerms
 from ppi_spark.triage.settings import INTEGRATIONS, TriageSettings
@@ -41,15 +41,15 @@ _CLAIMS = (
 )
 
 
-def paper_report(trials: Sequence[Trial], settings: TriageSettings, notes: list[str]) -> Report:
-    systems = try_variants(trials, _variants(settings))
-    tested = pa.concat_tables(test.documents for _, test in trials)
+def paper_report(splits: Sequence[TrainTestSplit], settings: TriageSettings, notes: list[str]) -> Report:
+    systems = try_variants(splits, _variants(settings))
+    tested = pa.concat_tables(test.documents for _, test in splits)
     systems[ANY_PROTEIN] = System(ANY_PROTEIN, systems["entities"].labels, _names_a_protein(tested))
     tables = [
         sign_tests([(systems[first], systems[second]) for first, second in _CLAIMS]),
-        _divergences(trials[0]),
+        _divergences(splits[0]),
         _error_overlap(systems),
-        *_top_features(trials[0].train, settings),
+        *_top_features(splits[0].train, settings),
     ]
     notes = [
         *notes,
@@ -72,12 +72,12 @@ def _variants(given: TriageSettings) -> dict[str, TriageSettings]:
 
 
 def _names_a_protein(documents: pa.Table) -> np.ndarray:
-    counts = [EntityCounter()(Articles(batch)).to_dense() for batch in text_batches(documents)]
+    counts = [EntityCounter()(ArticleBatch(batch)).to_dense() for batch in text_batches(documents)]
     return (np.concatenate(counts)[:, ENTITY_TYPES.index("protein")] > 0).astype(np.float64)
 
 
-def _divergences(trial: Trial) -> Table:
-    texts = [normalise(document_text(part.documents)) for part in trial]
+def _divergences(split: TrainTestSplit) -> Table:
+    texts = [normalise(document_text(part.documents)) for part in split]
     rows: list[list[Cell]] = []
     for name, terms in _TERMS.items():
         train, test = (np.unique_counts(terms.of(own).keys) for own in texts)
@@ -103,7 +103,7 @@ def _top_features(train: Labelled, settings: TriageSettings) -> list[Table]:
     corpus, everything = Corpus(train.documents), np.arange(len(train.labels))
     tables = []
     for family in ("unigrams", "strings", "templates"):
-        fitted = corpus.source(family, train.labels, replace(settings, string_length=7))(everything)
+        fitted = corpus.fitter(family, train.labels, replace(settings, string_length=7))(everything)
         counter, counts = fitted.family.counter, fitted.statistics
         if isinstance(counter, TemplateCounter):
             counts = TermCounts.of(

@@ -1,4 +1,4 @@
-"""What every integration comes down to: linear weights for some families, or trees over them."""
+"""A classifier over some families: linear weights for each, or trees over them all."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from ppi_spark.arrays import Floats, Singles
 from ppi_spark.text.rows import SparseRows, side_by_side
 from ppi_spark.trees import Trees
 
-Rows = Mapping[str, SparseRows]
+FamilyRows = Mapping[str, SparseRows]
 """The weighted rows of the same documents in each family."""
 
 
@@ -21,7 +21,7 @@ class Classifier(NamedTuple):
     tree_families: tuple[str, ...] = ()
     """The trees number the columns of these families side by side."""
 
-    def margins(self, rows: Rows) -> Floats:
+    def margins(self, rows: FamilyRows) -> Floats:
         parts = [rows[family].dot(weights) for family, weights in self.weights.items()]
         if self.trees is not None:
             joined = side_by_side([rows[family] for family in self.tree_families])
@@ -47,7 +47,7 @@ class Classifier(NamedTuple):
 
 
 def blend(members: Sequence[Classifier], shares: Sequence[float], bias: float = 0.0) -> Classifier:
-    """One classifier whose margin is a weighted sum of theirs. Trees come only as a sole member."""
+    """One classifier whose margin is a weighted sum of theirs. One with trees must be the only member."""
     weights: dict[str, Singles] = {}
     trees = None
     for member, share in zip(members, shares, strict=True):

@@ -14,20 +14,20 @@ from ppi_spark.triage.families.family import Family
 
 class Correction(NamedTuple):
     family: Family
-    """Strings of its own: the model's weighting silences words that only this team cares about."""
+    """Separate from the model's strings, which give no weight to words that only this team cares about."""
     weights: Singles
     slopes: Floats
-    """For the two columns of `doubt_and_belief`. Neither is negative: the model is never read backwards.
+    """The weights of log p, which tells the model's low scores apart, and of -log(1 - p), for high ones.
 
-    Apart, they let a team keep the model's word on what is off the subject, and yet overrule its
-    order among the articles that it is sure of.
+    With two, a team can trust the model on what is off the subject, and still reorder the articles that
+    it scores highly. Neither is negative, so the model's order is never reversed.
     """
     bias: float
 
     def apply(self, documents: pa.Table, scores: NDArray[np.floating]) -> Singles:
         """The corrected probabilities, from the model's own."""
-        pulls = [rows.dot(self.weights) for rows in self.family.stream(documents)]
-        margins = doubt_and_belief(scores) @ self.slopes + np.concatenate([[], *pulls]) + self.bias
+        text_margins = [rows.dot(self.weights) for rows in self.family.stream(documents)]
+        margins = doubt_and_belief(scores) @ self.slopes + np.concatenate([[], *text_margins]) + self.bias
         return probability(margins).astype(np.float32)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:

@@ -20,7 +20,7 @@ from ppi_spark.triage.training.examples import Corpus, Role
 from ppi_spark.triage.training.labelled import Labelled
 
 
-class Trial(NamedTuple):
+class TrainTestSplit(NamedTuple):
     train: Labelled
     test: Labelled
 
@@ -41,12 +41,14 @@ def evaluate_model(
         if fast.panel is not None:
             scorers[f"{fast.screen_family} alone"] = dataclasses.replace(fast, panel=None)
         systems = [System(name, labels, own.score(documents), own.threshold) for name, own in scorers.items()]
-        systems.append(System("titles alone", labels, scorer.score(_bare(documents)), scorer.threshold))
+        systems.append(
+            System("titles alone", labels, scorer.score(_titles_only(documents)), scorer.threshold)
+        )
     if unlabelled:
         rows: list[list[Cell]] = []
         for name, given in unlabelled:
             kept = given.take(unseen(given, scorer.training_ids, f"articles of {name}", notes))
-            flagged = (np.mean(scorer.score(own) >= scorer.threshold) for own in (kept, _bare(kept)))
+            flagged = (np.mean(scorer.score(own) >= scorer.threshold) for own in (kept, _titles_only(kept)))
             rows.append([name, len(kept), *(100 * float(share) for share in flagged), fast.drift(kept)])
         tables.append(
             Table("Unlabelled", ["File", "Articles", "% flagged", "% as bare titles", "Drift"], rows)
@@ -68,29 +70,31 @@ def unseen(documents: pa.Table, training_ids: Ids, what: str, notes: list[str]) 
     return np.flatnonzero(~seen)
 
 
-def held_out_trial(train: Labelled, test: Labelled, notes: list[str]) -> list[Trial]:
+def held_out_split(train: Labelled, test: Labelled, notes: list[str]) -> list[TrainTestSplit]:
     fresh = unseen(test.documents, train.record_ids, "test articles", notes)
-    return [Trial(train, test.take(fresh))]
+    return [TrainTestSplit(train, test.take(fresh))]
 
 
-def cross_validation_trials(labelled: Labelled, settings: TriageSettings) -> list[Trial]:
+def cross_validation_splits(labelled: Labelled, settings: TriageSettings) -> list[TrainTestSplit]:
     """Only the typical articles are ever tested on."""
     typical = labelled.roles == Role.TYPICAL
     splits = document_splits(labelled.record_ids, settings.folds, settings.seed, labelled.labels, typical)
-    return [Trial(*map(labelled.take, split)) for split in splits]
+    return [TrainTestSplit(*map(labelled.take, split)) for split in splits]
 
 
-def try_variants(trials: Sequence[Trial], variants: Mapping[str, TriageSettings]) -> dict[str, System]:
-    """Each variant's scores on all the trials' test articles. Its thresholds come from training alone."""
+def try_variants(
+    splits: Sequence[TrainTestSplit], variants: Mapping[str, TriageSettings]
+) -> dict[str, System]:
+    """Each variant's scores on all the splits' test articles. Its thresholds come from training alone."""
     scores: dict[str, list[Singles]] = {name: [] for name in variants}
     thresholds: dict[str, list[Floats]] = {name: [] for name in variants}
-    for train, test in trials:
+    for train, test in splits:
         corpus = Corpus(train.documents)
         for name, settings in track(list(variants.items()), "Training variants"):
             model = fit(corpus, train.labels, settings, train.roles)
             scores[name].append(model.score(test.documents))
             thresholds[name].append(np.full(len(test.labels), model.threshold))
-    labels = np.concatenate([test.labels for _, test in trials])
+    labels = np.concatenate([test.labels for _, test in splits])
     return {
         name: System(name, labels, np.concatenate(scores[name]), np.concatenate(thresholds[name]))
         for name in variants
@@ -105,11 +109,13 @@ def sign_tests(pairs: Sequence[tuple[System, System]]) -> Table:
     return Table("s-tests", ["First", "Second", "Only first right", "Only second right", "p"], rows)
 
 
-def compare(trials: Sequence[Trial], variants: Mapping[str, TriageSettings], notes: list[str]) -> Report:
-    first, *others = systems = list(try_variants(trials, variants).values())
+def compare(
+    splits: Sequence[TrainTestSplit], variants: Mapping[str, TriageSettings], notes: list[str]
+) -> Report:
+    first, *others = systems = list(try_variants(splits, variants).values())
     tables = [sign_tests([(other, first) for other in others])] if others else []
     return Report("Triage variants", systems, tables, notes)
 
 
-def _bare(documents: pa.Table) -> pa.Table:
+def _titles_only(documents: pa.Table) -> pa.Table:
     return documents.drop_columns("abstract").append_column("abstract", pa.nulls(len(documents), pa.string()))

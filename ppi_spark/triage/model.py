@@ -20,9 +20,9 @@ from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.triage.classifier import Classifier
 from ppi_spark.triage.correction import Correction
-from ppi_spark.triage.families.family import Articles, Family, shipped_tagger
+from ppi_spark.triage.families.family import ArticleBatch, Family, shipped_tagger
 from ppi_spark.triage.families.statistics import divergence
-from ppi_spark.triage.reasons import REASONS, Voice, strongest_reasons
+from ppi_spark.triage.reasons import REASONS, LinearFamily, strongest_reasons
 from ppi_spark.triage.settings import TEXT_FAMILIES
 
 TITLE_ONLY = "of them scored on the title alone"
@@ -38,13 +38,13 @@ class TriageModel:
     """An article's score depends on its own title and abstract alone, never on its batch."""
 
     families: Mapping[str, Family]
-    """The first is the screen's."""
+    """The first is the one that the screen reads."""
     screen: Classifier
     titles: Classifier | None
-    """Stands in for the screen and the panel where there is no abstract."""
+    """Scores the articles that have no abstract, in place of the screen and the panel."""
     panel: Classifier | None
     gate: float
-    """The screen's probability from which the panel has the last word."""
+    """The panel scores the articles to which the screen gives at least this probability."""
     threshold: float
     term_documents: Singles
     """How many training documents hold each of the screen's terms."""
@@ -61,7 +61,7 @@ class TriageModel:
             tally[TITLE_ONLY] += documents["abstract"].null_count
         margins, _, passed = self._screened(documents)
         if self.panel is not None and passed.any():
-            batches = map(Articles, text_batches(documents.select(TEXT_COLUMNS).filter(passed)))
+            batches = map(ArticleBatch, text_batches(documents.select(TEXT_COLUMNS).filter(passed)))
             margins[passed] = np.concatenate([self.panel.margins(self._rows(batch)) for batch in batches])
         scores = probability(margins).astype(np.float32)
         return self.correction.apply(documents, scores) if self.correction else scores
@@ -96,7 +96,7 @@ class TriageModel:
         return next(iter(self.families))
 
     def _screened(self, documents: pa.Table) -> tuple[Floats, Flags, Flags]:
-        """Each article's first margin, whether it is of a bare title, and whether the panel is to follow."""
+        """For each article: its margin, whether `titles` gave it, and whether it passes the gate."""
         bare = ~has_abstract(documents) & (self.titles is not None)
         margins, done = np.empty(len(documents)), 0
         for own in self.families[self.screen_family].stream(documents):
@@ -107,25 +107,31 @@ class TriageModel:
             done = chunk.stop
         return margins, bare, ~bare & (probability(margins) >= self.gate)
 
-    def _rows(self, articles: Articles) -> dict[str, SparseRows]:
+    def _rows(self, articles: ArticleBatch) -> dict[str, SparseRows]:
         return {name: family.rows(articles) for name, family in self.families.items()}
 
     def _reasons(self, documents: pa.Table, limit: int) -> pa.Array:
         _, bare, passed = self._screened(documents)
-        # Trees give a term no weight of its own, so the screen speaks for them.
+        # Trees give a term no weight of its own, so the screen's weights explain their scores.
         panel = self.panel if self.panel and self.panel.weights else self.screen
         reasons, rows = [], []
         for stage, decided in (self.screen, ~bare & ~passed), (self.titles, bare), (panel, passed):
             if stage and decided.any():
-                reasons.append(strongest_reasons(documents.filter(decided), self._voices(stage), limit))
+                reasons.append(
+                    strongest_reasons(documents.filter(decided), self._linear_families(stage), limit)
+                )
                 rows.append(np.flatnonzero(decided))
         return pa.concat_arrays(reasons).take(np.argsort(np.concatenate(rows)))
 
-    def _voices(self, classifier: Classifier) -> list[Voice]:
-        """The classifier's families and a team's correction, whose slopes scale the classifier's say."""
-        heed = np.float32(self.correction.slopes.mean() if self.correction else 1)
-        own = [Voice(self.families[name], heed * weights) for name, weights in classifier.weights.items()]
-        return [*own, Voice(self.correction.family, self.correction.weights)] if self.correction else own
+    def _linear_families(self, classifier: Classifier) -> list[LinearFamily]:
+        """The weights that explain a score. A correction rescales the classifier's, and adds its own."""
+        scale = np.float32(self.correction.slopes.mean() if self.correction else 1)
+        own = [
+            LinearFamily(self.families[name], scale * weights) for name, weights in classifier.weights.items()
+        ]
+        return (
+            [*own, LinearFamily(self.correction.family, self.correction.weights)] if self.correction else own
+        )
 
     @cached_property
     def folder(self) -> ModelFolder:

@@ -28,7 +28,7 @@ class TriageSettings:
     cost: float = 0.45
     """The SVM's C."""
     gate: float = 0.25
-    """The other families see only articles that the screen gives this share of its threshold."""
+    """The panel scores only articles whose screen score reaches this share of the screen's threshold."""
     folds: int = 5
     seed: int = 0
 
@@ -59,11 +59,11 @@ class TriageSettings:
 
     @property
     def has_panel(self) -> bool:
-        """Whether anything follows the screen."""
+        """Whether a second stage follows the screen."""
         return tuple(self.families) != (self.screen_family,) or self.integration == "xgboost"
 
     def fewest_documents(self, documents: int) -> int:
-        """In how many of so many documents a term must occur."""
+        """In how many documents a term must occur, in a training set of this size."""
         return min(self.min_documents, 1 + documents // 300)
 
 

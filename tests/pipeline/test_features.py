@@ -19,8 +19,8 @@ from ppi_spark.spark.boosting import Batch, Boosting
 from ppi_spark.spark.tasks import SparkRunner
 from ppi_spark.storage import Location
 from ppi_spark.text.rows import SparseRows
-from ppi_spark.triage.families.family import Articles
-from ppi_spark.triage.families.templates import Templates
+from ppi_spark.triage.families.family import ArticleBatch
+from ppi_spark.triage.families.templates import TemplateMatcher
 from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.training import integration
 
@@ -95,7 +95,11 @@ def test_spark_writes_the_same_tables(features, spark):
 
     documents, labels = labelled(450)
     table = read(local / "templates", "template")
-    matches = Templates([row["template"] for row in table]).count(Articles(documents).skeletons).to_dense()
+    matches = (
+        TemplateMatcher([row["template"] for row in table])
+        .count(ArticleBatch(documents).skeletons)
+        .to_dense()
+    )
     assert [row["positive_count"] for row in table] == matches[labels == 1].sum(axis=0).tolist()
     assert [row["negative_count"] for row in table] == matches[labels == 0].sum(axis=0).tolist()
 

@@ -153,8 +153,8 @@ def test_reasons_point_at_the_words_and_templates_that_matter(shipped):
 def test_all_the_phrases_add_up_to_the_margin(shipped):
     documents = articles(("Calmodulin binds a kinase of yeast", None))
     score = float(shipped.score(documents)[0])
-    pulls = sum(reason["weight"] for reason in shipped.reasons(documents, limit=99)[0].as_py())
-    assert pulls + shipped.titles.bias == pytest.approx(math.log(score / (1 - score)), abs=1e-4)
+    total = sum(reason["weight"] for reason in shipped.reasons(documents, limit=99)[0].as_py())
+    assert total + shipped.titles.bias == pytest.approx(math.log(score / (1 - score)), abs=1e-4)
 
 
 def test_repeats_do_not_crowd_out_weaker_reasons(shipped):

@@ -13,11 +13,11 @@ from triage_corpus import labelled
 from ppi_spark.arrays import offsets_of
 from ppi_spark.tagging.labels import POS_TAGS, Spans
 from ppi_spark.text.tokens import tokenise
-from ppi_spark.triage.families.family import Articles
-from ppi_spark.triage.families.keybt import find_seeds, strong_templates
+from ppi_spark.triage.families.family import ArticleBatch
+from ppi_spark.triage.families.keybt import propose_templates, strong_templates
 from ppi_spark.triage.families.skeletons import ENTITY_NAMES, Skeletons, skeletons_of
 from ppi_spark.triage.families.statistics import TermCounts
-from ppi_spark.triage.families.templates import MOST_SKIPPED, Templates
+from ppi_spark.triage.families.templates import MOST_SKIPPED, TemplateMatcher
 from ppi_spark.triage.training.examples import Corpus
 
 WORDS = [*ENTITY_NAMES, "|", "bind", "to", "cell"]
@@ -56,13 +56,13 @@ def test_skeletons_with_their_tags_given(sentence, expected):
 
 def test_the_method_s_example_from_raw_text():
     title = "We found that human RAD51 directly interacts with BRCA2 and p53 (Fig. 2)"
-    skeletons = Articles(pa.table({"title": [title], "abstract": pa.nulls(1, pa.string())})).skeletons
+    skeletons = ArticleBatch(pa.table({"title": [title], "abstract": pa.nulls(1, pa.string())})).skeletons
     assert read(skeletons) == "we find that PROTEIN interact with PROTEIN |"
 
 
 @given(st.lists(st.text("aP1 ()[].,-é\n", max_size=60), min_size=1, max_size=4))
 def test_any_text_gives_skeletons_that_end_in_barriers(texts):
-    skeletons = Articles(pa.table({"title": texts, "abstract": texts})).skeletons
+    skeletons = ArticleBatch(pa.table({"title": texts, "abstract": texts})).skeletons
     for document in range(len(texts)):
         assert read(skeletons.take(np.array([document])))[-1:] in ("", "|")
 
@@ -92,20 +92,20 @@ def plain_count(template, document):
     ),
 )
 def test_one_pass_finds_what_trying_each_template_does(templates, documents):
-    counts = Templates([" ".join(template) for template in templates]).count(from_words(documents))
+    counts = TemplateMatcher([" ".join(template) for template in templates]).count(from_words(documents))
     assert counts.to_dense().tolist() == [[plain_count(one, own) for one in templates] for own in documents]
 
 
 def test_stacked_skeletons_read_as_one_batch():
     documents, _ = labelled(12)
-    parts = [Articles(part).skeletons for part in (documents[:5], documents[5:])]
-    assert read(Skeletons.stack(parts)) == read(Articles(documents).skeletons)
+    parts = [ArticleBatch(part).skeletons for part in (documents[:5], documents[5:])]
+    assert read(Skeletons.stack(parts)) == read(ArticleBatch(documents).skeletons)
 
 
 def test_sentences_without_an_entity_are_not_needed_for_matching():
     documents, labels = labelled(300)
-    articles = Articles(documents)
-    templates = Templates(find_seeds(articles.all_skeletons, labels).candidates)
+    articles = ArticleBatch(documents)
+    templates = TemplateMatcher(propose_templates(articles.all_skeletons, labels).candidates)
     assert len(articles.skeletons.elements) < 0.8 * len(articles.all_skeletons.elements)
     counts, expected = (
         templates.count(own).to_dense() for own in (articles.skeletons, articles.all_skeletons)
@@ -115,7 +115,7 @@ def test_sentences_without_an_entity_are_not_needed_for_matching():
 
 def test_keybt_grows_templates_of_both_classes_from_keywords():
     documents, labels = labelled(300)
-    keywords, candidates = find_seeds(Corpus(documents).tagged.skeletons, labels)
+    keywords, candidates = propose_templates(Corpus(documents).tagged.skeletons, labels)
     assert {"interact", "serum"} <= set(keywords)
     assert {"PROTEIN interact with PROTEIN", "PROTEIN be measure"} <= set(candidates)
     for words in map(str.split, candidates):

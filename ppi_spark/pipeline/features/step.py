@@ -20,7 +20,7 @@ from ppi_spark.spark.runner import Runner, Shared
 from ppi_spark.storage import Location
 from ppi_spark.store.part import Part
 from ppi_spark.store.snapshot import Snapshot
-from ppi_spark.triage.families.family import Articles, Counter, TextCounter
+from ppi_spark.triage.families.family import ArticleBatch, FeatureCounter, TextCounter
 from ppi_spark.triage.settings import TEXT_FAMILIES, TriageSettings
 
 
@@ -104,7 +104,7 @@ def _record_ids(part: Part) -> NDArray[np.int64]:
 
 def _write_rows(
     job: Job,
-    counters: Shared[Mapping[str, Counter]],
+    counters: Shared[Mapping[str, FeatureCounter]],
     chances: Floats,
     numbered: tuple[int, Part],
 ) -> int:
@@ -126,7 +126,7 @@ def _label_columns(groups: NDArray[np.int8]) -> dict[str, NDArray[Any]]:
 
 
 def _rows(
-    batch: pa.Table, groups: NDArray[np.int8], weights: Floats, counters: Mapping[str, Counter]
+    batch: pa.Table, groups: NDArray[np.int8], weights: Floats, counters: Mapping[str, FeatureCounter]
 ) -> pa.Table:
     ids = batch["record_id"].to_numpy()
     columns = {
@@ -136,7 +136,7 @@ def _rows(
         "weight": weights,
         "has_abstract": has_abstract(batch),
     }
-    articles = Articles(batch)
+    articles = ArticleBatch(batch)
     for family, counter in counters.items():
         columns |= tables.row_columns(family, counter(articles))
         if isinstance(counter, TextCounter):

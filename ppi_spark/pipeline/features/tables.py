@@ -18,9 +18,9 @@ from ppi_spark.storage import Location, parquet_parts
 from ppi_spark.store.files import read_parquet
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.text.vocabulary import Vocabulary
-from ppi_spark.triage.families.family import Counter, EntityCounter, TemplateCounter, TextCounter
+from ppi_spark.triage.families.family import EntityCounter, FeatureCounter, TemplateCounter, TextCounter
 from ppi_spark.triage.families.statistics import TermCounts
-from ppi_spark.triage.families.templates import Templates
+from ppi_spark.triage.families.templates import TemplateMatcher
 from ppi_spark.triage.families.text_terms import TextTerms
 from ppi_spark.triage.settings import FAMILIES, TEXT_FAMILIES
 
@@ -49,10 +49,14 @@ class Selected(NamedTuple):
     statistics: TermCounts
     """Among the fitting articles alone."""
 
-    def counter(self, family: str, string_length: int) -> Counter:
+    def counter(self, family: str, string_length: int) -> FeatureCounter:
         if self.keys is not None:
             return TextCounter(TextTerms(family, string_length), Vocabulary(self.keys))
-        return EntityCounter() if family == "entities" else TemplateCounter(Templates(self.terms.to_pylist()))
+        return (
+            EntityCounter()
+            if family == "entities"
+            else TemplateCounter(TemplateMatcher(self.terms.to_pylist()))
+        )
 
 
 @dataclass(frozen=True)

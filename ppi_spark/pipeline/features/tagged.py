@@ -20,15 +20,15 @@ from ppi_spark.store.part import Part
 from ppi_spark.tagging.labels import ENTITY_TYPES
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.text.vocabulary import count_columns
-from ppi_spark.triage.families.family import Articles, EntityCounter, TemplateCounter
-from ppi_spark.triage.families.keybt import Seeds, find_seeds, strong_templates
+from ppi_spark.triage.families.family import ArticleBatch, EntityCounter, TemplateCounter
+from ppi_spark.triage.families.keybt import ProposedTemplates, propose_templates, strong_templates
 from ppi_spark.triage.families.skeletons import Skeletons
-from ppi_spark.triage.families.templates import Templates
+from ppi_spark.triage.families.templates import TemplateMatcher
 
-SEED_ARTICLES = 10_000
-"""Of each class. Keywords and candidate templates come from these, and are then counted in every article."""
+KEYWORD_ARTICLES = 10_000
+"""Keywords and candidate templates come from so many of each class, and are then counted in all."""
 
-CountColumns = Callable[[Articles], SparseRows]
+CountColumns = Callable[[ArticleBatch], SparseRows]
 Sums = dict[str, NDArray[np.int64]]
 """For each counter: documents and occurrences, by group and column."""
 
@@ -42,9 +42,9 @@ def count_tagged(job: Job, parts: list[Part], runner: Runner) -> dict[str, tuple
     counters: dict[str, CountColumns] = {"entities": EntityCounter()}
     widths = {"entities": len(ENTITY_TYPES)}
     if "templates" in families:
-        keywords, candidates = _seeds(job, parts, runner)
+        keywords, candidates = _proposed_templates(job, parts, runner)
         counters[KEYWORDS] = partial(_count_stems, pa.array(keywords, pa.string()))
-        counters["templates"] = TemplateCounter(Templates(candidates))
+        counters["templates"] = TemplateCounter(TemplateMatcher(candidates))
         widths |= {KEYWORDS: len(keywords), "templates": len(candidates)}
     count = partial(_count, job, runner.share(counters))
     sums = _summed(write_counts(count, _PARTIAL_COUNTS, parts, job.out / SCRATCH, runner, "Tagging"), widths)
@@ -61,15 +61,15 @@ def count_tagged(job: Job, parts: list[Part], runner: Runner) -> dict[str, tuple
     return done
 
 
-def _seeds(job: Job, parts: list[Part], runner: Runner) -> Seeds:
-    chances = np.append(SEED_ARTICLES / job.sizes[FITTING], [0.0, 0.0])
+def _proposed_templates(job: Job, parts: list[Part], runner: Runner) -> ProposedTemplates:
+    chances = np.append(KEYWORD_ARTICLES / job.sizes[FITTING], [0.0, 0.0])
     samples = runner.map(partial(_sample, job, chances), parts, "Finding keywords", part_size)
     skeletons, labels = zip(*itertools.chain(*samples), strict=True)
-    return find_seeds(Skeletons.stack(skeletons), np.concatenate(labels))
+    return propose_templates(Skeletons.stack(skeletons), np.concatenate(labels))
 
 
 def _sample(job: Job, chances: Floats, part: Part) -> list[tuple[Skeletons, NDArray[np.int8]]]:
-    return [(Articles(batch).all_skeletons, groups) for batch, groups in job.batches([part], chances)]
+    return [(ArticleBatch(batch).all_skeletons, groups) for batch, groups in job.batches([part], chances)]
 
 
 def _count(
@@ -77,7 +77,7 @@ def _count(
 ) -> Iterator[tuple[int, pa.Table]]:
     sums: Sums = {}
     for batch, groups in job.batches(parts):
-        articles = Articles(batch)
+        articles = ArticleBatch(batch)
         for name, counter in counters.value.items():
             sums[name] = sums.get(name, 0) + _by_group(counter(articles), groups)
     for name, own in sums.items():
@@ -92,7 +92,7 @@ def _by_group(counts: SparseRows, groups: NDArray[np.int8]) -> NDArray[np.int64]
     )
 
 
-def _count_stems(stems: pa.Array, articles: Articles) -> SparseRows:
+def _count_stems(stems: pa.Array, articles: ArticleBatch) -> SparseRows:
     tokens = articles.tagged.tokens
     columns = pc.index_in(tokens.words.stems, stems).fill_null(-1).to_numpy()[tokens.word]
     return count_columns(columns, tokens.text_firsts, len(stems))

@@ -22,13 +22,13 @@ from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.settings import TEXT_FAMILIES, TriageSettings
 from ppi_spark.triage.training import integration
 from ppi_spark.triage.training.cascade import train
-from ppi_spark.triage.training.examples import Examples, Fitted
+from ppi_spark.triage.training.examples import FittedFamily, TrainingSet
 from ppi_spark.triage.training.labelled import describe_sources
 
 ROWS_IN_MEMORY = 30_000
-"""Of each class. The linear models and the calibration learn from at most so many of a table's rows."""
+"""The linear models and the calibration learn from at most so many rows of each class."""
 IDS_REMEMBERED = 500_000
-"""Of each class. A model lists about so many of the articles that were counted for it, or all if fewer."""
+"""A model lists at most about so many ids of each class, of the articles that were counted for it."""
 
 
 def train_on_features(
@@ -44,15 +44,15 @@ def train_on_features(
     rows = _rows_in_memory(folder, files, settings.seed)
     labels, held = rows["label"].to_numpy().astype(np.float64), rows["validation"].to_numpy()
     fitted = {name: _fitted(folder, description, name, rows, settings) for name in settings.needed_families}
-    examples = Examples(
+    examples = TrainingSet(
         rows["record_id"].to_numpy(),
         labels,
-        influence=np.ones(len(rows)),
-        represents=rows["weight"].to_numpy(),
-        title_represents=rows["weight"].to_numpy(),
+        fit_weights=np.ones(len(rows)),
+        calibration_weights=rows["weight"].to_numpy(),
+        title_calibration_weights=rows["weight"].to_numpy(),
         has_abstract=rows["has_abstract"].to_numpy(),
         splits=[(np.flatnonzero(~held), np.flatnonzero(held))],
-        sources={name: lambda _, own=own: own for name, own in fitted.items()},
+        fitters={name: lambda _, own=own: own for name, own in fitted.items()},
     )
 
     def boost(*_: object) -> list[Classifier]:
@@ -125,12 +125,14 @@ def _rows_in_memory(folder: Location, files: list[Location], seed: int) -> pa.Ta
 
 def _fitted(
     folder: Location, description: tables.Description, family: str, rows: pa.Table, settings: TriageSettings
-) -> Fitted:
+) -> FittedFamily:
     selected = tables.read_selected(folder, family, description)
     width = len(selected.terms)
     titles = tables.row_counts(rows, f"{family}_title", width) if family in TEXT_FAMILIES else None
     counter = selected.counter(family, settings.string_length)
-    return Fitted.of(counter, selected.statistics, settings, tables.row_counts(rows, family, width), titles)
+    return FittedFamily.of(
+        counter, selected.statistics, settings, tables.row_counts(rows, family, width), titles
+    )
 
 
 def _tree_batch(weightings: Mapping[str, Weighting], columns: NDArray[np.int32], table: pa.Table) -> Batch:

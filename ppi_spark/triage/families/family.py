@@ -17,7 +17,7 @@ from ppi_spark.text.normalise import normalised_chunks
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.text.vocabulary import Vocabulary, count_columns
 from ppi_spark.triage.families.skeletons import Skeletons, skeletons_of
-from ppi_spark.triage.families.templates import Templates
+from ppi_spark.triage.families.templates import TemplateMatcher
 from ppi_spark.triage.families.text_terms import TextTerms
 from ppi_spark.triage.families.weighting import Weighting
 
@@ -28,8 +28,8 @@ def shipped_tagger() -> Tagger:
 
 
 @dataclass(frozen=True)
-class Articles:
-    """A batch of documents, and the readings of it that families share. Each is made on first use."""
+class ArticleBatch:
+    """A batch of documents, with the tags and skeletons that families share. Each is made on first use."""
 
     documents: pa.Table
 
@@ -43,12 +43,12 @@ class Articles:
 
     @property
     def skeletons(self) -> Skeletons:
-        """Of the sentences that a template can match."""
+        """Only the sentences that name an entity are filled in, since no template matches another."""
         return self.skeletons_and_sources[0]
 
     @property
     def all_skeletons(self) -> Skeletons:
-        """Of every sentence, for finding keywords."""
+        """With every sentence filled in, for finding keywords."""
         return skeletons_of(self.tagged, every_sentence=True)[0]
 
 
@@ -61,13 +61,13 @@ class TextCounter:
 
     @classmethod
     def of_common(cls, terms: TextTerms, texts: pa.Array, fewest: int) -> "TextCounter":
-        """For the terms that occur at least so often in the texts."""
+        """A counter of the terms that occur at least `fewest` times in the texts."""
         keys, times = np.unique_counts(
             np.concatenate([terms.of(own).keys for own in normalised_chunks(texts)])
         )
         return cls(terms, Vocabulary(keys[times >= fewest]))
 
-    def __call__(self, articles: Articles) -> SparseRows:
+    def __call__(self, articles: ArticleBatch) -> SparseRows:
         return self.in_texts(document_text(articles.documents))
 
     def in_texts(self, texts: pa.Array | pa.ChunkedArray) -> SparseRows:
@@ -85,7 +85,7 @@ class TextCounter:
 class EntityCounter:
     """Counts the mentions of each entity type."""
 
-    def __call__(self, articles: Articles) -> SparseRows:
+    def __call__(self, articles: ArticleBatch) -> SparseRows:
         tokens, entities = articles.tagged.tokens, articles.tagged.entities
         offsets = np.searchsorted(entities.first, tokens.text_firsts)
         return count_columns(entities.type.astype(np.int32), offsets, len(ENTITY_TYPES))
@@ -95,24 +95,24 @@ class EntityCounter:
 class TemplateCounter:
     """Counts the matches of each template."""
 
-    templates: Templates
+    templates: TemplateMatcher
 
-    def __call__(self, articles: Articles) -> SparseRows:
+    def __call__(self, articles: ArticleBatch) -> SparseRows:
         return self.templates.count(articles.skeletons)
 
 
-Counter = TextCounter | EntityCounter | TemplateCounter
+FeatureCounter = TextCounter | EntityCounter | TemplateCounter
 
 
 class Family(NamedTuple):
-    counter: Counter
+    counter: FeatureCounter
     weighting: Weighting
 
     @property
     def width(self) -> int:
         return len(self.weighting.scales)
 
-    def rows(self, articles: Articles) -> SparseRows:
+    def rows(self, articles: ArticleBatch) -> SparseRows:
         return self.weighting.apply(self.counter(articles))
 
     def stream(self, documents: pa.Table) -> Iterator[SparseRows]:
@@ -133,13 +133,13 @@ class Family(NamedTuple):
 
     @classmethod
     def from_arrays(cls, name: str, arrays: Mapping[str, NDArray[Any]]) -> "Family":
-        counter: Counter = EntityCounter()
+        counter: FeatureCounter = EntityCounter()
         width = len(ENTITY_TYPES)
         if "keys" in arrays:
             counter = TextCounter(TextTerms(name, int(arrays["length"])), Vocabulary(arrays["keys"]))
             width = len(counter.vocabulary)
         if "texts" in arrays:
-            counter = TemplateCounter(Templates(arrays["texts"].tolist()))
+            counter = TemplateCounter(TemplateMatcher(arrays["texts"].tolist()))
             width = len(counter.templates)
         # Kernels check no bounds, so `reshape` checks here that the lengths agree.
         scales = arrays["scales"].reshape(width)

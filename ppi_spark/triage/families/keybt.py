@@ -12,24 +12,24 @@ from ppi_spark.triage.families.statistics import TermCounts
 
 KEYWORDS_PER_CLASS = 50
 KEYWORD_CHI_SQUARE = 3.84
-"""The 5% level."""
+"""Significant at the 5% level."""
 KEYWORD_SHARE = 0.02
-"""Of the documents of its class. Rarer words have the most extreme ML, but make few templates."""
+"""A keyword is in this share of a class's documents. Rarer words make few templates."""
 LONGEST_TEMPLATE = 7
 FEWEST_DOCUMENTS = 3
 TEMPLATES_PER_CLASS = 1000
 WEAKEST_SCORE = 1.0
 
 
-class Seeds(NamedTuple):
+class ProposedTemplates(NamedTuple):
     keywords: list[str]
     candidates: list[str]
     """Templates whose matches are still to be counted, shortest first."""
 
 
-def find_seeds(skeletons: Skeletons, labels: NDArray[Any]) -> Seeds:
+def propose_templates(skeletons: Skeletons, labels: NDArray[Any]) -> ProposedTemplates:
     keywords = _keywords(skeletons, labels)
-    return Seeds(skeletons.words.take(keywords).to_pylist(), _grow(skeletons, keywords))
+    return ProposedTemplates(skeletons.words.take(keywords).to_pylist(), _grow(skeletons, keywords))
 
 
 def strong_templates(candidates: list[str], matches: TermCounts) -> Indices:

@@ -59,7 +59,7 @@ def skeletons_of(tagged: Tagged, every_sentence: bool = False) -> tuple[Skeleton
     """The skeletons, and for each element the first and the last token that it stands for.
 
     Every template holds an entity, so by default a sentence that names none is left empty.
-    It then needs no parts of speech, which are the dearest tags.
+    It then needs no parts of speech, which are the slowest tags.
     """
     tokens, entities, genes = tagged.tokens, tagged.entities, tagged.genes
     is_read = np.full(len(tokens.sentence_offsets) - 1, every_sentence)

@@ -42,12 +42,12 @@ class TermCounts(NamedTuple):
     def take(self, terms: NDArray[Any]) -> "TermCounts":
         return self._replace(positive=self.positive[terms], negative=self.negative[terms])
 
-    def scaled(self, worth: float) -> "TermCounts":
-        """With each document counted as so much of one."""
-        return TermCounts._make(worth * np.asarray(count) for count in self)
+    def scaled(self, factor: float) -> "TermCounts":
+        """With every count multiplied by `factor`."""
+        return TermCounts._make(factor * np.asarray(count) for count in self)
 
     def chi_square(self) -> Floats:
-        """Of the 2x2 table of class by presence; 0 for a term in every document or in none."""
+        """The statistic of the 2x2 table of class by presence; 0 for a term in every document or in none."""
         holding = self.documents
         spread = holding * (self.total - holding) * (self.positives * self.negatives / self.total)
         difference = self.positive * self.negatives - self.negative * self.positives
@@ -69,11 +69,11 @@ class TermCounts(NamedTuple):
     def select(self, keys: NDArray[Any], fewest_documents: int, most_terms: int) -> Indices:
         """The terms with the highest chi-square, commonest first. Of equals, the lower key wins."""
         common = np.flatnonzero(self.documents > fewest_documents - 0.5)
-        worth = self.take(common).chi_square()
+        chi_square = self.take(common).chi_square()
         if len(common) > most_terms:  # Sorting them all would take far longer.
-            contends = worth >= np.partition(worth, -most_terms)[-most_terms]
-            common, worth = common[contends], worth[contends]
-        best = common[np.lexsort((keys[common], -worth))[:most_terms]]
+            may_win = chi_square >= np.partition(chi_square, -most_terms)[-most_terms]
+            common, chi_square = common[may_win], chi_square[may_win]
+        best = common[np.lexsort((keys[common], -chi_square))[:most_terms]]
         return best[np.argsort(-self.take(best).documents, kind="stable")]
 
 

@@ -18,7 +18,7 @@ MOST_SKIPPED = 2
 """Elements of a sentence that a match may pass over between two of its own."""
 
 
-class Matches(NamedTuple):
+class TemplateMatches(NamedTuple):
     """Document i has those from `offsets[i]` to `offsets[i + 1]`. `first` and `last` number elements."""
 
     template: NDArray[np.int32]
@@ -27,7 +27,7 @@ class Matches(NamedTuple):
     offsets: NDArray[np.int64]
 
 
-class Templates:
+class TemplateMatcher:
     """Distinct templates, given as text such as `PROTEIN interact with PROTEIN`."""
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -50,7 +50,7 @@ class Templates:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def match(self, skeletons: Skeletons) -> Matches:
+    def match(self, skeletons: Skeletons) -> TemplateMatches:
         """A template matches at most once at each last element."""
         own_word = pc.index_in(skeletons.words, self._words).fill_null(-1).to_numpy()
         trie = own_word, self._template_at, self._has_edges, *self._edges.table
@@ -60,7 +60,7 @@ class Templates:
             offsets = _match(skeletons.elements, skeletons.offsets, *trie, found)
             if offsets[-1] <= room:
                 template, first, last = found[:, : offsets[-1]]
-                return Matches(template, first, last, offsets)
+                return TemplateMatches(template, first, last, offsets)
             room = offsets[-1]
 
     def count(self, skeletons: Skeletons) -> SparseRows:

@@ -25,7 +25,7 @@ class TextTerms(NamedTuple):
 
     @property
     def keys_spell(self) -> bool:
-        """Whether a key alone gives its term back, or is a hash."""
+        """Whether a term can be spelt from its key alone, as a string can. A word's key is a hash."""
         return self.family not in _WORDS
 
     def of(self, texts: Normalised) -> Terms:

@@ -19,7 +19,13 @@ from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.rerank.mixing import fit_mix, honest_fast_scores
 from ppi_spark.triage.rerank.model import FORMAT_VERSION, KIND, Reranker
 from ppi_spark.triage.training.examples import Role
-from ppi_spark.triage.training.labelled import Labelled, describe_sources, read_labelled, read_unlabelled
+from ppi_spark.triage.training.labelled import (
+    DocumentReader,
+    Labelled,
+    describe_sources,
+    read_labelled,
+    read_unlabelled,
+)
 
 EXTRA = ("torch", "transformers", "onnx")
 
@@ -35,14 +41,14 @@ class EncoderFiles(NamedTuple):
 
 
 def train_encoder(
-    files: EncoderFiles, fast: TriageModel, settings: EncoderSettings, store: Location | None, tally: Tally
+    files: EncoderFiles, fast: TriageModel, settings: EncoderSettings, read: DocumentReader, tally: Tally
 ) -> Reranker:
     if missing := [name for name in EXTRA if not importlib.util.find_spec(name)]:
         raise SetupError(
             f"training an encoder needs {', '.join(missing)}: install ppi-spark with its extra, as in "
             '`pip install ".[rerank]"`, or give `--reuse shipped`'
         )
-    articles = _read(files, store, tally)
+    articles = _read(files, read, tally)
     typical = articles.take(np.flatnonzero(articles.roles == Role.TYPICAL))
     # Labels that cannot be mixed on are refused now, and not after hours of training.
     honest_fast_scores(fast, typical.documents, typical.labels)
@@ -50,19 +56,19 @@ def train_encoder(
 
 
 def reuse_encoder(
-    files: EncoderFiles, fast: TriageModel, folder: Location | None, store: Location | None, tally: Tally
+    files: EncoderFiles, fast: TriageModel, folder: Location | None, read: DocumentReader, tally: Tally
 ) -> Reranker:
     encoder = ModelFolder.load(KIND, FORMAT_VERSION, folder)
-    articles = _read(files, store, tally)
+    articles = _read(files, read, tally)
     typical = articles.take(np.flatnonzero(articles.roles == Role.TYPICAL))
     return fit_mix(fast, encoder, typical.documents, typical.labels)
 
 
-def _read(files: EncoderFiles, store: Location | None, tally: Tally) -> Labelled:
+def _read(files: EncoderFiles, read: DocumentReader, tally: Tally) -> Labelled:
     """One row for each article, in order of record id. An unlabelled one has the label NaN."""
-    articles = read_labelled(files.labelled, files.calibration, store, tally)
+    articles = read_labelled(files.labelled, files.calibration, read, tally)
     if files.unlabelled:
-        others = read_unlabelled(files.unlabelled, articles, store, tally)
+        others = read_unlabelled(files.unlabelled, articles, read, tally)
         articles = articles.with_background(others, np.full(len(others), np.nan))
     order = np.argsort(articles.record_ids)
     excluded = np.concatenate([[], *(read_pmids(file, Tally()) for file in files.excluded)])

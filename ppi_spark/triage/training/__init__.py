@@ -1,1 +1,4 @@
-"""Fits a triage model: `cascade` is the whole, made from `examples` by an `integration`."""
+"""Fits a triage model.
+
+`examples` fits the families, `integration` the classifiers, and `cascade` the whole.
+"""

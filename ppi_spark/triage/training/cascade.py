@@ -20,20 +20,20 @@ from ppi_spark.text.rows import SparseRows
 from ppi_spark.triage.classifier import Classifier, blend
 from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.settings import TriageSettings
-from ppi_spark.triage.training.examples import Corpus, Examples, Fitted, Role
+from ppi_spark.triage.training.examples import Corpus, FittedFamily, Role, TrainingSet
 from ppi_spark.triage.training.integration import BY_NAME, Integration, fit_svm
 
 FEWEST_OF_A_CLASS = 2
-UNTYPICAL_INFLUENCE = 0.4
+UNTYPICAL_WEIGHT = 0.4
 """The weight of an article that is not of the kind to be scored."""
-TITLE_INFLUENCE = 0.5
+TITLE_WEIGHT = 0.5
 """The model for bare titles learns from whole articles too, and from their titles at this weight."""
 
 
-class _Round(NamedTuple):
+class _FittedStages(NamedTuple):
     """What is fitted on one set of examples. Each stage has one or more classifiers to blend."""
 
-    fitted: Mapping[str, Fitted]
+    fitted: Mapping[str, FittedFamily]
     stages: Mapping[str, list[Classifier]]
 
     def margins(self, stage: str, held: Indices) -> Floats:
@@ -48,8 +48,12 @@ def fit(
     labels: ArrayLike,
     settings: TriageSettings | None = None,
     roles: ArrayLike | None = None,
+    calibration_weights: Floats | float = 1.0,
 ) -> TriageModel:
-    """Train on documents in memory, and calibrate by cross-validation. By default each `Role` is TYPICAL."""
+    """Train on documents in memory, and calibrate by cross-validation. By default each `Role` is TYPICAL.
+
+    If the documents are a sample, `calibration_weights` says for how many articles each one stands.
+    """
     settings = settings or TriageSettings()
     corpus = documents if isinstance(documents, Corpus) else Corpus(documents)
     labels = np.asarray(labels, np.float64)
@@ -59,15 +63,15 @@ def fit(
     name = "the labelled articles" if testable.all() else "the calibration set"
     folds = min(settings.folds, check_classes(labels[typical], name))
     record_ids = as_documents(corpus.documents)["record_id"].to_numpy()
-    examples = Examples(
+    examples = TrainingSet(
         record_ids,
         labels,
-        influence=np.where(typical, 1.0, UNTYPICAL_INFLUENCE),
-        represents=typical.astype(np.float64),
-        title_represents=np.ones(len(labels)),
+        fit_weights=np.where(typical, 1.0, UNTYPICAL_WEIGHT),
+        calibration_weights=calibration_weights * typical.astype(np.float64),
+        title_calibration_weights=calibration_weights * np.ones(len(labels)),
         has_abstract=has_abstract(corpus.documents),
         splits=document_splits(record_ids, folds, settings.seed, typical & (labels == 1), testable),
-        sources={name: corpus.source(name, labels, settings) for name in settings.needed_families},
+        fitters={name: corpus.fitter(name, labels, settings) for name in settings.needed_families},
     )
     return train(examples, settings)
 
@@ -85,19 +89,21 @@ def check_classes(labels: NDArray[Any], what: str) -> int:
     return min(positives, negatives)
 
 
-def train(examples: Examples, settings: TriageSettings, integrate: Integration | None = None) -> TriageModel:
+def train(
+    examples: TrainingSet, settings: TriageSettings, integrate: Integration | None = None
+) -> TriageModel:
     """`integrate` stands in for the integration that the settings name."""
     integrate = integrate or BY_NAME[settings.integration]
     margins: dict[str, list[Floats]] = {}
     for fitting, held in track(list(examples.splits), "Fitting"):
-        last = _fit_round(examples, fitting, settings, integrate)
+        last = _fit_stages(examples, fitting, settings, integrate)
         for stage in last.stages:
             margins.setdefault(stage, []).append(last.margins(stage, held))
     if len(examples.splits) > 1:
-        last = _fit_round(examples, np.arange(len(examples.labels)), settings, integrate)
+        last = _fit_stages(examples, np.arange(len(examples.labels)), settings, integrate)
 
     held = np.concatenate([held for _, held in examples.splits])
-    judged = examples.represents[held] > 0
+    judged = examples.calibration_weights[held] > 0
     classifiers, scores = {}, {}
     for stage, parts in margins.items():
         columns, weights = np.concatenate(parts), _calibration_weights(examples, held, stage)
@@ -108,25 +114,25 @@ def train(examples: Examples, settings: TriageSettings, integrate: Integration |
     return _cascade(examples, settings, last.fitted, classifiers, held[judged], scores)
 
 
-def _calibration_weights(examples: Examples, held: Indices, stage: str) -> Floats:
-    """Only the stage for titles meets bare titles, unless a class has nothing else to calibrate on."""
+def _calibration_weights(examples: TrainingSet, held: Indices, stage: str) -> Floats:
+    """The screen and the panel are calibrated on articles with abstracts, if both classes have some."""
     if stage == "titles":
-        return examples.title_represents[held]
-    with_abstracts = examples.represents[held] * examples.has_abstract[held]
+        return examples.title_calibration_weights[held]
+    with_abstracts = examples.calibration_weights[held] * examples.has_abstract[held]
     has_both_classes = len(np.unique(examples.labels[held[with_abstracts > 0]])) > 1
-    return with_abstracts if has_both_classes else examples.represents[held]
+    return with_abstracts if has_both_classes else examples.calibration_weights[held]
 
 
 def _cascade(
-    examples: Examples,
+    examples: TrainingSet,
     settings: TriageSettings,
-    fitted: Mapping[str, Fitted],
+    fitted: Mapping[str, FittedFamily],
     classifiers: Mapping[str, Classifier],
     held: Indices,
     scores: Mapping[str, Floats],
 ) -> TriageModel:
     """The model, with its gate, threshold and quality from each stage's scores of the held-out examples."""
-    weights, screened = examples.represents[held], scores["screen"]
+    weights, screened = examples.calibration_weights[held], scores["screen"]
     gate = settings.gate * expected_mcc_threshold(screened, weights)
     final = np.where(screened >= gate, scores.get("panel", screened), screened)
     final = np.where(examples.has_abstract[held], final, scores.get("titles", final))
@@ -150,19 +156,25 @@ def _cascade(
     )
 
 
-def _fit_round(examples: Examples, fit: Indices, settings: TriageSettings, integrate: Integration) -> _Round:
-    fitted = {name: source(fit) for name, source in examples.sources.items()}
-    rows = {name: own.rows.take(fit) for name, own in fitted.items()}
-    labels, influence, name = examples.labels[fit], examples.influence[fit], settings.screen_family
+def _fit_stages(
+    examples: TrainingSet, fitting: Indices, settings: TriageSettings, integrate: Integration
+) -> _FittedStages:
+    fitted = {name: fitter(fitting) for name, fitter in examples.fitters.items()}
+    rows = {name: own.rows.take(fitting) for name, own in fitted.items()}
+    labels, fit_weights, name = (
+        examples.labels[fitting],
+        examples.fit_weights[fitting],
+        settings.screen_family,
+    )
     if not rows[name].width:
         raise InputError(f"the labelled articles have too little text to learn from: no {name} recur in them")
-    stages = {"screen": [fit_svm({name: rows[name]}, labels, influence, settings)]}
+    stages = {"screen": [fit_svm({name: rows[name]}, labels, fit_weights, settings)]}
     title_rows = fitted[name].title_rows
     if title_rows is not None and examples.has_abstract.any():
-        both = {name: SparseRows.stack([rows[name], title_rows.take(fit)])}
-        weights = np.concatenate((influence, influence * TITLE_INFLUENCE))
+        both = {name: SparseRows.stack([rows[name], title_rows.take(fitting)])}
+        weights = np.concatenate((fit_weights, fit_weights * TITLE_WEIGHT))
         stages["titles"] = [fit_svm(both, np.tile(labels, 2), weights, settings)]
     if settings.has_panel:
         chosen = {name: own for name, own in rows.items() if name in settings.families}
-        stages["panel"] = integrate(chosen, labels, influence, settings)
-    return _Round(fitted, stages)
+        stages["panel"] = integrate(chosen, labels, fit_weights, settings)
+    return _FittedStages(fitted, stages)

@@ -16,17 +16,17 @@ from ppi_spark.formats.documents import document_text
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.text.vocabulary import Vocabulary
 from ppi_spark.triage.families.family import (
-    Articles,
-    Counter,
+    ArticleBatch,
     EntityCounter,
     Family,
+    FeatureCounter,
     TemplateCounter,
     TextCounter,
 )
-from ppi_spark.triage.families.keybt import find_seeds, strong_templates
+from ppi_spark.triage.families.keybt import propose_templates, strong_templates
 from ppi_spark.triage.families.skeletons import Skeletons
 from ppi_spark.triage.families.statistics import TermCounts
-from ppi_spark.triage.families.templates import Templates
+from ppi_spark.triage.families.templates import TemplateMatcher
 from ppi_spark.triage.families.text_terms import TextTerms
 from ppi_spark.triage.families.weighting import Weighting
 from ppi_spark.triage.settings import TriageSettings
@@ -46,7 +46,7 @@ class Role(enum.IntEnum):
     """Labelled by a model, with a probability. Held out, it helps to calibrate bare titles alone."""
 
 
-class Fitted(NamedTuple):
+class FittedFamily(NamedTuple):
     """A family fitted on some of the examples, and its rows for all of them."""
 
     family: Family
@@ -57,12 +57,12 @@ class Fitted(NamedTuple):
     @classmethod
     def of(
         cls,
-        counter: Counter,
+        counter: FeatureCounter,
         statistics: TermCounts,
         settings: TriageSettings,
         counts: SparseRows,
         title_counts: SparseRows | None = None,
-    ) -> "Fitted":
+    ) -> "FittedFamily":
         if isinstance(counter, EntityCounter):
             weighting = Weighting(np.ones(counts.width, np.float32), padding=_ENTITY_PADDING)
         else:
@@ -72,28 +72,28 @@ class Fitted(NamedTuple):
         return cls(Family(counter, weighting), statistics, weighting.apply(counts), title_rows)
 
 
-Source = Callable[[Indices], Fitted]
+FamilyFitter = Callable[[Indices], FittedFamily]
 """Fits a family on the examples with these numbers, and reads no label of any other."""
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingSet:
     record_ids: Ids
     labels: Floats
     """1 or 0, or a probability where a model gave the label."""
-    influence: Floats
+    fit_weights: Floats
     """Each example's weight in fitting."""
-    represents: Floats
-    """For how many articles each stands in calibration."""
-    title_represents: Floats
-    """The same for its title alone."""
+    calibration_weights: Floats
+    """For how many articles of the population each example stands. Zero leaves it out of calibration."""
+    title_calibration_weights: Floats
+    """The same, for the stage that scores titles alone."""
     has_abstract: Flags
     splits: Sequence[tuple[Indices, Indices]]
     """Examples to fit on, and examples held out. After several splits the model is fitted on all."""
-    sources: Mapping[str, Source]
+    fitters: Mapping[str, FamilyFitter]
 
 
-class Tags(NamedTuple):
+class TaggedCorpus(NamedTuple):
     entity_counts: SparseRows
     skeletons: Skeletons
 
@@ -105,7 +105,7 @@ class Corpus:
         self.documents = documents
         self._counted = functools.lru_cache(3)(self._count)
 
-    def source(self, family: str, labels: Floats, settings: TriageSettings) -> Source:
+    def fitter(self, family: str, labels: Floats, settings: TriageSettings) -> FamilyFitter:
         if family == "entities":
             return functools.partial(self._fit_entities, labels, settings)
         if family == "templates":
@@ -113,12 +113,12 @@ class Corpus:
         return functools.partial(self._fit_text, TextTerms(family, settings.string_length), labels, settings)
 
     @functools.cached_property
-    def tagged(self) -> Tags:
+    def tagged(self) -> TaggedCorpus:
         entities, skeletons = [], []
-        for articles in map(Articles, text_batches(self.documents)):
+        for articles in map(ArticleBatch, text_batches(self.documents)):
             entities.append(EntityCounter()(articles))
             skeletons.append(articles.all_skeletons)
-        return Tags(SparseRows.stack(entities), Skeletons.stack(skeletons))
+        return TaggedCorpus(SparseRows.stack(entities), Skeletons.stack(skeletons))
 
     def _count(self, terms: TextTerms, fewest: int) -> tuple[NDArray[np.int64], SparseRows, SparseRows]:
         """The keys that occur at least so often, and their counts in the whole texts and in the titles."""
@@ -126,25 +126,29 @@ class Corpus:
         counter = TextCounter.of_common(terms, texts, fewest)
         return counter.vocabulary.keys, counter.in_texts(texts), counter.in_texts(self.documents["title"])
 
-    def _fit_text(self, terms: TextTerms, labels: Floats, settings: TriageSettings, fit: Indices) -> Fitted:
-        fewest = settings.fewest_documents(len(fit))
+    def _fit_text(
+        self, terms: TextTerms, labels: Floats, settings: TriageSettings, fitting: Indices
+    ) -> FittedFamily:
+        fewest = settings.fewest_documents(len(fitting))
         keys, counts, title_counts = self._counted(terms, fewest)
-        statistics = TermCounts.of(counts.take(fit), labels[fit])
+        statistics = TermCounts.of(counts.take(fitting), labels[fitting])
         kept = statistics.select(keys, fewest, settings.max_terms)
         counter = TextCounter(terms, Vocabulary(keys[kept]))
         rows = counts.with_columns(kept), title_counts.with_columns(kept)
-        return Fitted.of(counter, statistics.take(kept), settings, *rows)
+        return FittedFamily.of(counter, statistics.take(kept), settings, *rows)
 
-    def _fit_entities(self, labels: Floats, settings: TriageSettings, fit: Indices) -> Fitted:
+    def _fit_entities(self, labels: Floats, settings: TriageSettings, fitting: Indices) -> FittedFamily:
         counts = self.tagged.entity_counts
-        return Fitted.of(EntityCounter(), TermCounts.of(counts.take(fit), labels[fit]), settings, counts)
+        return FittedFamily.of(
+            EntityCounter(), TermCounts.of(counts.take(fitting), labels[fitting]), settings, counts
+        )
 
-    def _fit_templates(self, labels: Floats, settings: TriageSettings, fit: Indices) -> Fitted:
+    def _fit_templates(self, labels: Floats, settings: TriageSettings, fitting: Indices) -> FittedFamily:
         skeletons = self.tagged.skeletons
-        candidates = find_seeds(skeletons.take(fit), labels[fit]).candidates
-        counts = Templates(candidates).count(skeletons)
-        fitting = counts.take(fit)
-        kept = strong_templates(candidates, TermCounts.of(fitting, labels[fit], repeats=True))
-        counter = TemplateCounter(Templates([candidates[place] for place in kept]))
-        statistics = TermCounts.of(fitting, labels[fit]).take(kept)
-        return Fitted.of(counter, statistics, settings, counts.with_columns(kept))
+        candidates = propose_templates(skeletons.take(fitting), labels[fitting]).candidates
+        counts = TemplateMatcher(candidates).count(skeletons)
+        own = counts.take(fitting)
+        kept = strong_templates(candidates, TermCounts.of(own, labels[fitting], repeats=True))
+        counter = TemplateCounter(TemplateMatcher([candidates[place] for place in kept]))
+        statistics = TermCounts.of(own, labels[fitting]).take(kept)
+        return FittedFamily.of(counter, statistics, settings, counts.with_columns(kept))

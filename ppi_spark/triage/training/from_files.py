@@ -9,7 +9,12 @@ from ppi_spark.storage import Location
 from ppi_spark.triage.model import TriageModel
 from ppi_spark.triage.settings import TriageSettings
 from ppi_spark.triage.training.cascade import fit
-from ppi_spark.triage.training.labelled import describe_sources, read_labelled, read_unlabelled
+from ppi_spark.triage.training.labelled import (
+    DocumentReader,
+    describe_sources,
+    read_labelled,
+    read_unlabelled,
+)
 
 
 class TrainingFiles(NamedTuple):
@@ -21,13 +26,13 @@ class TrainingFiles(NamedTuple):
 
 
 def train_on_files(
-    files: TrainingFiles, settings: TriageSettings, store: Location | None, tally: Tally
+    files: TrainingFiles, settings: TriageSettings, read: DocumentReader, tally: Tally
 ) -> TriageModel:
-    articles = read_labelled(files.labelled, files.calibration, store, tally)
+    articles = read_labelled(files.labelled, files.calibration, read, tally)
     documents, labels, roles = articles
     tally.update({"relevant articles": int(labels.sum()), "irrelevant articles": int((1 - labels).sum())})
     if files.background:
-        background = read_unlabelled(files.background, articles, store, tally)
+        background = read_unlabelled(files.background, articles, read, tally)
         tally["background articles"] = len(background)
         screen_only = replace(settings, families=(settings.screen_family,), integration="stack")
         guesses = fit(documents, labels, screen_only, roles).score(background)

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Floats
 from ppi_spark.text.rows import SparseRows, side_by_side
 from ppi_spark.trees import Sample, Trees
-from ppi_spark.triage.classifier import Classifier, Rows, blend
+from ppi_spark.triage.classifier import Classifier, FamilyRows, blend
 from ppi_spark.triage.families.statistics import TermCounts
 from ppi_spark.triage.settings import TriageSettings
 
 ADABOOST_ROUNDS = 6
 TREE_TERMS = 2000
-"""Of each family, by chi-square. Trees gain nothing from rarer terms, and grow far slower with them."""
+"""Trees read each family's best so many, by chi-square. More gain nothing, and are far slower."""
 TREE_ROUNDS = 400
 TREE_PARAMETERS: dict[str, Any] = {
     "learning_rate": 0.06,
@@ -26,11 +26,11 @@ TREE_PARAMETERS: dict[str, Any] = {
 
 _SVM_TOLERANCE = 0.01
 
-Integration = Callable[[Rows, Floats, Floats, TriageSettings], list[Classifier]]
-"""Rows, labels and weights to classifiers, whose shares are then fitted on held-out margins."""
+Integration = Callable[[FamilyRows, Floats, Floats, TriageSettings], list[Classifier]]
+"""Fits classifiers on rows, labels and weights. They are then blended by their held-out margins."""
 
 
-def fit_svm(rows: Rows, labels: Floats, weights: Floats, settings: TriageSettings) -> Classifier:
+def fit_svm(rows: FamilyRows, labels: Floats, weights: Floats, settings: TriageSettings) -> Classifier:
     """One SVM over the families side by side. A row labelled 0.8 counts 0.8 for and 0.2 against."""
     from sklearn.svm import LinearSVC
 
@@ -48,11 +48,13 @@ def fit_svm(rows: Rows, labels: Floats, weights: Floats, settings: TriageSetting
     return Classifier(dict(zip(rows, np.split(coefficients, ends[:-1]), strict=True)), bias)
 
 
-def stack(rows: Rows, labels: Floats, weights: Floats, settings: TriageSettings) -> list[Classifier]:
+def stack(rows: FamilyRows, labels: Floats, weights: Floats, settings: TriageSettings) -> list[Classifier]:
     return [fit_svm({family: own}, labels, weights, settings) for family, own in rows.items()]
 
 
-def concatenate(rows: Rows, labels: Floats, weights: Floats, settings: TriageSettings) -> list[Classifier]:
+def concatenate(
+    rows: FamilyRows, labels: Floats, weights: Floats, settings: TriageSettings
+) -> list[Classifier]:
     """Divide each family by the range of its values. Subtracting the minimum too would only move the bias."""
     # The zeros that are not stored count too.
     ranges = {name: np.ptp(np.append(own.values, np.float32(0))) or 1 for name, own in rows.items()}
@@ -61,7 +63,7 @@ def concatenate(rows: Rows, labels: Floats, weights: Floats, settings: TriageSet
     return [Classifier({name: own / ranges[name] for name, own in svm.weights.items()}, svm.bias)]
 
 
-def adaboost(rows: Rows, labels: Floats, weights: Floats, settings: TriageSettings) -> list[Classifier]:
+def adaboost(rows: FamilyRows, labels: Floats, weights: Floats, settings: TriageSettings) -> list[Classifier]:
     """Each round keeps the family that errs least. Rounds vote with margins, or the ranking would be ties."""
     rounds, votes = list[Classifier](), list[float]()
     for _ in range(ADABOOST_ROUNDS):
@@ -79,7 +81,7 @@ def adaboost(rows: Rows, labels: Floats, weights: Floats, settings: TriageSettin
     return [blend(rounds, [vote / sum(votes) for vote in votes])]
 
 
-def xgboost(rows: Rows, labels: Floats, weights: Floats, settings: TriageSettings) -> list[Classifier]:
+def xgboost(rows: FamilyRows, labels: Floats, weights: Floats, settings: TriageSettings) -> list[Classifier]:
     columns = tree_columns({family: TermCounts.of(own, labels) for family, own in rows.items()})
     sample = Sample(tree_rows(rows, columns).to_scipy(), labels, weights)
     trees = Trees.grow(sample, TREE_PARAMETERS | {"seed": settings.seed}, TREE_ROUNDS)
@@ -96,7 +98,7 @@ def tree_columns(statistics: Mapping[str, TermCounts]) -> NDArray[np.int32]:
     return np.concatenate(columns).astype(np.int32)
 
 
-def tree_rows(rows: Rows, columns: NDArray[np.int32]) -> SparseRows:
+def tree_rows(rows: FamilyRows, columns: NDArray[np.int32]) -> SparseRows:
     return side_by_side(list(rows.values())).with_columns(columns)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +12,16 @@ from ppi_spark.arrays import Floats, Ids, Indices
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
 from ppi_spark.formats.reading import TITLE_ONLY
-from ppi_spark.pipeline.inputs import load_documents
 from ppi_spark.storage import Location
 from ppi_spark.triage.training.examples import Role
 
 _KEPT_COLUMNS = ["record_id", *TEXT_COLUMNS]
+
+
+class DocumentReader(Protocol):
+    """Gives one row for each article of some files. With `labelled`, their labels are in `label`."""
+
+    def __call__(self, files: Sequence[Location], tally: Tally, *, labelled: bool = False) -> pa.Table: ...
 
 
 class Labelled(NamedTuple):
@@ -40,28 +45,28 @@ class Labelled(NamedTuple):
 
 
 def read_labelled(
-    files: Sequence[Location], calibration: Sequence[Location], store: Location | None, tally: Tally
+    files: Sequence[Location], calibration: Sequence[Location], read: DocumentReader, tally: Tally
 ) -> Labelled:
     """The articles that have a label and some text."""
     everything = [*files, *calibration]
-    documents = load_documents(everything, tally, store, labelled=True)
+    documents = read(everything, tally, labelled=True)
     if "label" not in documents.column_names or documents["label"].null_count == len(documents):
         raise InputError(f"{', '.join(map(str, everything))}: no article has a label")
     tally["left out: no label"] += documents["label"].null_count
     documents = documents.filter(documents["label"].is_valid())
     roles = np.full(len(documents), Role.TYPICAL, np.int8)
     if calibration:
-        typical = load_documents(calibration, Tally(), store)["record_id"].to_numpy()
+        typical = read(calibration, Tally())["record_id"].to_numpy()
         roles[~np.isin(documents["record_id"].to_numpy(), typical)] = Role.OTHER
     return Labelled(documents.select(_KEPT_COLUMNS), documents["label"].to_numpy().astype(np.float64), roles)
 
 
 def read_unlabelled(
-    files: Sequence[Location], labelled: Labelled, store: Location | None, tally: Tally
+    files: Sequence[Location], labelled: Labelled, read: DocumentReader, tally: Tally
 ) -> pa.Table:
     """The articles of more files, less those that are labelled already."""
     own = Tally()
-    documents = load_documents(files, own, store).select(_KEPT_COLUMNS)
+    documents = read(files, own).select(_KEPT_COLUMNS)
     # Bare titles are part of what a model will meet, so there is no need to go and find their abstracts.
     del own[TITLE_ONLY]
     tally.update(own)
