@@ -1,15 +1,14 @@
 """The team's decisions, as a log in the store that only grows.
 
 Each save creates the next numbered file. File 10 also repeats saves 1 to 9, file 20 saves 11 to 19, file
-100 saves 1 to 99, and so on. A reader thus opens at most nine files for each digit of the last number.
+100 saves 1 to 99, and so on up to 10,000. After 100,000 saves, a reader opens at most 45 files.
 """
 
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
 from queue import SimpleQueue
-from threading import Lock
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -33,6 +32,8 @@ __all__ = [
     "Saver",
 ]
 _MOST_NAMED = 20
+# A larger file would keep the save that writes it waiting.
+_SPANS = 1, 10, 100, 1000, 10_000
 
 
 class DecisionLog:
@@ -42,10 +43,10 @@ class DecisionLog:
 
     def read(self) -> Decisions:
         """Raises InputError if a file that it needs is lost or damaged."""
-        return _decisions(_rows(self._needed({})))
+        return decisions_in(_rows(self._needed({})))
 
-    def append(self, offers: Sequence[Offer]) -> tuple[Decisions, pa.Table]:
-        """Record the rows that are new. Returns the log as it then is, and those rows as LOGGED."""
+    def append(self, offers: Sequence[Offer]) -> tuple[pa.Table, pa.Table]:
+        """Record the rows that are new. Returns the LOGGED rows that were there before, and those added."""
         while True:
             files = self._needed(self._known)
             self._known = {file.number: file for file in files}
@@ -62,7 +63,7 @@ class DecisionLog:
                 self._files.note(number)
             elif self._files.noted() < number - 1:
                 self._files.note(number - 1)
-            return _decisions(pa.concat_tables([log, news])), news
+            return log, news
 
     def upgrade(self) -> None:
         """Protect a log of format 1, or one restored from a backup, as the next save would."""
@@ -122,7 +123,7 @@ class Saver:
     """Saves for many threads at once. Those that wait for a write share the next, so none waits for long."""
 
     def __init__(self, store: Location) -> None:
-        self._log, self._writing = DecisionLog(store), Lock()
+        self._log, self._writer = DecisionLog(store), ThreadPoolExecutor(1)
         self._waiting: SimpleQueue[tuple[pa.Table, Future[None]]] = SimpleQueue()
 
     def save(self, rows: pa.Table) -> None:
@@ -132,26 +133,29 @@ class Saver:
         check_rows(rows, lambda row: f"decision {row + 1}")
         saved: Future[None] = Future()
         self._waiting.put((rows.cast(DECISIONS), saved))
-        with self._writing:
-            if not saved.done():
-                self._write_waiting()
+        self._writer.submit(self._write_waiting)
         saved.result()
 
     def _write_waiting(self) -> None:
-        tables, futures = zip(*(self._waiting.get() for _ in range(self._waiting.qsize())), strict=True)
+        if not (waiting := [self._waiting.get() for _ in range(self._waiting.qsize())]):
+            return
         try:
-            self._log.append([Offer(pa.concat_tables(tables), datetime.now(UTC))])
+            self._log.append([Offer(pa.concat_tables(rows for rows, _ in waiting), datetime.now(UTC))])
         except Exception as error:
-            for future in futures:
-                future.set_exception(error)
+            for _, saved in waiting:
+                saved.set_exception(error)
         else:
-            for future in futures:
-                future.set_result(None)
+            for _, saved in waiting:
+                saved.set_result(None)
+
+
+def decisions_in(logged: pa.Table) -> Decisions:
+    return Decisions(logged.select(DECISIONS.names).filter(pc.not_equal(logged["origin"], REPEAT)))
 
 
 def _span(number: int) -> int:
     """How many saves a file holds: 1 for file 123, 10 for file 120, and 100 for file 100."""
-    return 1 if number % 10 else 10 * _span(number // 10)
+    return max(span for span in _SPANS if number % span == 0)
 
 
 def _next_file(files: list[LogFile], number: int, news: pa.Table) -> LogFile:
@@ -165,7 +169,3 @@ def _next_file(files: list[LogFile], number: int, news: pa.Table) -> LogFile:
 
 def _rows(files: list[LogFile]) -> pa.Table:
     return pa.concat_tables([LOGGED.empty_table(), *(file.rows for file in files)])
-
-
-def _decisions(log: pa.Table) -> Decisions:
-    return Decisions(log.select(DECISIONS.names).filter(pc.not_equal(log["origin"], REPEAT)))

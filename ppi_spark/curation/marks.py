@@ -16,6 +16,7 @@ class Mark(NamedTuple):
 
 MARKS = {
     "retracted": Mark("retracted", "MEDLINE lists this article as retracted."),
+    "below_threshold": Mark("below the threshold", "The model does not call this article relevant."),
     "review": Mark("review", "A review or meta-analysis, by its publication type."),
     "preprint": Mark("preprint", "Not peer reviewed."),
     "title_only": Mark("title only", "There is no abstract, so the score is less sure."),
@@ -24,6 +25,9 @@ MARKS = {
     "decided": Mark("already decided", "The team has recorded a decision on this article."),
     "disputed": Mark("curators disagree", "One curator accepted it and another rejected it."),
     "pairs": Mark("protein pairs", "At least one interacting pair was found."),
+    "not_searched": Mark(
+        "not searched for pairs", "This article was not searched for pairs: only the relevant ones were."
+    ),
     "known_pair": Mark("known pair", "One of its pairs is in the file of known interactions."),
     "new_pair": Mark("new pair", "One of its pairs is not in the file of known interactions."),
     "spot_check": Mark("spot check", "Drawn at random to measure what the model misses. Decide it as usual."),

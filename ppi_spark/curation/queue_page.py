@@ -4,10 +4,10 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from ppi_spark.curation.queue import TO_READ, Queue
+from ppi_spark.curation.queue import TO_READ, Queue, Scope
 from ppi_spark.formats.batching import joined
 from ppi_spark.pairs.known import KnownPairs
-from ppi_spark.pipeline.digest import DIGEST_LIMIT, stored_pairs, write_digest
+from ppi_spark.pipeline.digest import DIGEST_LIMIT, not_searched, stored_pairs, write_digest
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import ARTICLES
 from ppi_spark.triage.model import TriageModel
@@ -28,7 +28,7 @@ def write_queue_page(
     ranked = queue.articles(max(0, min(top or PAGE_ARTICLES, DIGEST_LIMIT - len(checks))), check_ids)
     articles = joined([*ranked, checks], ARTICLES)
     ids, curator = articles["record_id"].to_numpy(), queue.share.curator or ""
-    write_digest(
+    return write_digest(
         articles,
         out,
         title=" · ".join(filter(None, (queue.scope.value, curator, f"{datetime.now():%Y-%m-%d}"))),
@@ -38,9 +38,10 @@ def write_queue_page(
         total=queue.tally[TO_READ] + len(checks),
         known=known,
         curator=curator,
+        second_look=queue.scope is Scope.UNSURE,
         marks={
             "spot_check": check_ids,
+            "not_searched": not_searched(queue.snapshot, ids),
             "unknown_species": ids[queue.interest.filters.unknown_species(articles)],
         },
     )
-    return len(articles)

@@ -7,9 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.curation.decision_files import read_curated_pmids, read_decisions
-from ppi_spark.curation.decisions import DecisionLog, Offer
-from ppi_spark.curation.log_files import REPEAT
-from ppi_spark.curation.verdicts import DECISIONS, Decisions
+from ppi_spark.curation.decisions import DecisionLog, Offer, decisions_in
+from ppi_spark.curation.verdicts import Decisions
 from ppi_spark.formats.documents import Tally
 from ppi_spark.storage import Location
 
@@ -32,8 +31,8 @@ def record(
     tally = Tally()
     sheets = [read_decisions(one, curator, tally) for source in sources for one in _expanded(source)]
     offers = sheets + [read_curated_pmids(file, file.name, tally) for file in curated]
-    log, logged = DecisionLog(store).append(offers)
-    news = logged.filter(pc.field("origin") != REPEAT).select(DECISIONS.names)
+    earlier, added = DecisionLog(store).append(offers)
+    log, news = decisions_in(pa.concat_tables([earlier, added])), decisions_in(added).history
     after = log.about(news["record_id"])
     before = Decisions(after.history[: len(after.history) - len(news)])
     tally.update(f"recorded as {decision}" for decision in news["decision"].to_pylist())

@@ -92,13 +92,14 @@ class Decisions:
     def exported(self, history: bool = False) -> pa.Table:
         """The standing rows or all of them, with `pmid` and the article's `verdict`. Times are ISO 8601."""
         rows, verdicts = self.history if history else self.standing, self.verdicts
-        ids = rows["record_id"]
+        # On Windows, strftime needs a time-zone database even for UTC.
+        ids, times = rows["record_id"], rows["decided_at"].cast(pa.timestamp("ms")).cast(pa.string())
         return pa.table(
             {
                 "pmid": pc.if_else(pc.greater(ids, 0), ids, None),
                 "decision": rows["decision"],
                 "curator": rows["curator"],
-                "decided_at": pc.strftime(rows["decided_at"].cast(pa.timestamp("ms")), "%Y-%m-%dT%H:%M:%SZ"),
+                "decided_at": pc.binary_join_element_wise(pc.replace_substring(times, " ", "T"), "Z", ""),
                 "note": rows["note"],
                 "verdict": verdicts["verdict"].take(pc.index_in(ids, verdicts["record_id"])),
                 "record_id": ids,

@@ -1,6 +1,7 @@
 """One report for every evaluation: printed tables, JSON, and a self-contained page."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ import rich.table
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags, Floats
+from ppi_spark.evaluation.glossary import FEATURES, MEASURES, SYSTEMS, meaning
 from ppi_spark.evaluation.metrics import calibration, measure, ranking
 from ppi_spark.pages import render
 from ppi_spark.storage import Location
@@ -31,8 +33,6 @@ METRIC_TITLES = {
     "average_precision": "Avg. precision",
     "auc_ipr": "AUC iP/R",
 }
-# More lines than this cannot be told apart, so the page starts with the best ones shown.
-LINES_SHOWN = 6
 RECALL_STEPS = 200
 PIPED_WIDTH = 200
 
@@ -85,6 +85,19 @@ class Table:
         places = range(len(self.columns))
         return [not any(isinstance(row[place], str) for row in self.rows) for place in places]
 
+    @property
+    def glossaries(self) -> list[dict[str, str]]:
+        """The meanings of its measures, of its systems and of its features."""
+        cells = {name: [str(row[at]) for row in self.rows] for at, name in enumerate(self.columns)}
+        # A system of a pair report is named "corpus: method".
+        systems = [name.rpartition(": ")[2] for name in cells.get("System", [])]
+        terms = (
+            ([self.title, *self.columns], MEASURES),
+            (systems, SYSTEMS),
+            (cells.get("Feature", []), FEATURES),
+        )
+        return [{name: text for name in names if (text := meaning(name, known))} for names, known in terms]
+
 
 @dataclass(frozen=True)
 class Report:
@@ -92,6 +105,8 @@ class Report:
     systems: Sequence[System] = ()
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
+    tested_on: Sequence[str] = ()
+    """The names of the test files, where the tables do not give them."""
 
     def show(self) -> None:
         """Print the tables and notes to standard output."""
@@ -107,10 +122,13 @@ class Report:
         for note in self.notes:
             console.print(f"\n{note}")
 
-    def write(self, folder: Location) -> None:
-        """Write report.json and report.html into a folder."""
-        (folder / "report.json").write_bytes(self.json().encode())
-        (folder / "report.html").write_bytes(self.html().encode())
+    def write(self, out: Location) -> None:
+        """Write one .html or .json file, or else a folder of report.json and report.html."""
+        for suffix, text in ((".json", self.json), (".html", self.html)):
+            if out.suffix == suffix:
+                out.write_bytes(text().encode())
+            elif out.suffix not in (".json", ".html"):
+                (out / f"report{suffix}").write_bytes(text().encode())
 
     def json(self) -> str:
         """The figures unrounded, with null for those that are undefined."""
@@ -124,9 +142,25 @@ class Report:
         return orjson.dumps(content, option=options).decode()
 
     def html(self) -> str:
-        ranked = sorted(self.systems, key=lambda system: -system.figures["average_precision"])
-        content = {"title": self.title, "notes": self.notes, "tables": self._all_tables(), "systems": ranked}
-        return render("evaluation.html", **content, lines_shown=LINES_SHOWN, cell=_cell_text)
+        groups = [
+            sorted(group, key=lambda one: -one.figures["average_precision"]) for group in self._groups()
+        ]
+        content = {"title": self.title, "notes": self.notes, "tables": self._all_tables(), "groups": groups}
+        return render("evaluation.html", **content, results=self.results(), cell=_cell_text)
+
+    def results(self) -> list[str]:
+        """What was tested, and the main result on each test set, in words."""
+        tested = [f"Tested on {', '.join(self.tested_on)}."] if self.tested_on else []
+        if self.systems:
+            return tested + [_result(group) for group in self._groups()]
+        return tested + [sentence for table in self.tables if (sentence := _table_result(table))]
+
+    def _groups(self) -> list[list[System]]:
+        """The systems that were tested on the same rows."""
+        groups = defaultdict(list)
+        for system in self.systems:
+            groups[np.asarray(system.labels, bool).tobytes()].append(system)
+        return list(groups.values())
 
     def _all_tables(self) -> list[Table]:
         if not self.systems:
@@ -136,6 +170,32 @@ class Report:
             [system.name, *(system.figures[key] for key in titles)] for system in self.systems
         ]
         return [Table("Results", ["System", *titles.values()], rows), *self.tables]
+
+
+def _result(group: list[System]) -> str:
+    first, best = group[0], max(group, key=lambda system: system.figures["f1"])
+    figures = first.figures
+    result = (
+        f"Of {figures['rows']:,} labelled rows, {figures['positives']:,} are positive. “{first.name}” finds "
+        f"{figures['recall']:.0%} of those, and {figures['precision']:.0%} of what it flags is right "
+        f"(F1 {figures['f1']:.3f})."
+    )
+    if best is not first:
+        return f"{result} “{best.name}” has the best F1, {best.figures['f1']:.3f}."
+    return f"{result} No other system here has a better F1." if len(group) > 1 else result
+
+
+def _table_result(table: Table) -> str | None:
+    """Of its row for all kinds together, or else its first."""
+    if not table.rows:
+        return None
+    row = next((row for row in table.rows if "all" in row), table.rows[0])
+    cells = dict(zip(table.columns, row, strict=True))
+    subject = ", ".join([table.title, *(cell for cell in row if isinstance(cell, str))])
+    words = {"Recall": "of what is labelled is found", "Precision": "of what is found is right"}
+    words["Accuracy"] = "of the words are right"
+    rates = [f"{cells[name]:.0%} {text}" for name, text in words.items() if cells.get(name) is not None]
+    return f"{subject}: {', and '.join(rates)}." if rates else None
 
 
 def _printable(table: Table) -> rich.table.Table:

@@ -1,36 +1,34 @@
 """The digest: one page that holds its articles, styles and scripts, and so works offline."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import UTC, datetime
 
 import pyarrow as pa
 
 from ppi_spark.arrays import Flags
-from ppi_spark.curation.decisions import DECISIONS
 from ppi_spark.curation.marks import MARKS, own_marks
 from ppi_spark.pages import render
+from ppi_spark.pages.pairs import PageGenes, Row, pair_entry, pair_marks
 
 PREVIEW_ARTICLES = 50
-AUTHORS_SHOWN = 3
-Row = dict[str, Any]
 
+PROTEINS = pa.schema(
+    [
+        ("record_id", pa.int64()),
+        ("start", pa.int32()),
+        ("end", pa.int32()),
+        ("name", pa.string()),
+        ("gene_id", pa.int64()),
+        ("uniprot", pa.string()),
+    ]
+)
 _ARTICLE_COLUMNS = [
-    "record_id",
-    "pmid",
-    "doi",
-    "score",
-    "title",
-    "abstract",
-    "authors",
-    "journal",
-    "year",
-    "reasons",
+    *("record_id", "pmid", "doi", "title", "abstract", "authors", "journal", "year"),
+    *("score", "relevant", "reasons"),
 ]
-PROTEINS = pa.schema([("record_id", pa.int64()), ("start", pa.int32()), ("end", pa.int32())])
-PAIR_COLUMNS = ["record_id", "score", "negated", "speculated"]
-PAIR_COLUMNS += [f"{side}_{name}" for side in "ab" for name in ("name", "start", "end")]
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,9 @@ class Digest:
 
     title: str
     articles: pa.Table
-    """DOCUMENTS columns and `score`, with `reasons` as `TriageModel.reasons` gives them, if any."""
+    """DOCUMENTS columns, `score` and `relevant`, and perhaps `reasons` from `TriageModel.reasons`."""
     desk: str
-    """Pages of one desk share the decisions that the browser keeps."""
+    """Pages of one desk, such as a store, share the decisions that the browser keeps."""
     curator: str = ""
     total: int | None = None
     """The size of the whole result, if `articles` is only its best part."""
@@ -50,114 +48,125 @@ class Digest:
     """A value for each article, under the names in MARKS. `own_marks` and those of pairs are added."""
     proteins: pa.Table | None = None
     """PROTEINS."""
+    synonyms: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """More names to find a gene by, under its id."""
     interactions: pa.Table | None = None
-    """PAIR_COLUMNS, with `new` where pairs were checked against known ones (null: cannot tell)."""
     decisions: pa.Table | None = None
+    of_pairs: bool = False
+    """The pairs are the result, and every article has one."""
+    second_look: bool = False
+    """The recorded decisions are to be made again."""
 
     def html(self) -> str:
-        articles = self._articles()
-        used = {name for article in articles for name in article["marks"]}
-        marks = {name: mark._asdict() for name, mark in MARKS.items() if name in used}
+        data = self.data()
+        preview = data["articles"][:PREVIEW_ARTICLES]
         return render(
-            "digest.html",
+            "digest/page.html",
             page=self,
             extent=self._extent(),
-            marks=marks,
-            preview=articles[:PREVIEW_ARTICLES],
-            data={"articles": articles, "marks": marks, "desk": self.desk, "curator": self.curator},
+            marks=data["marks"],
+            preview=preview,
+            data=data,
         )
+
+    def data(self) -> Row:
+        """The PageData of `assets/digest/types.js`."""
+        genes = PageGenes(self.synonyms)
+        articles = self._articles(genes)
+        used = {name for article in articles for name in article["marks"]}
+        return {
+            "articles": articles,
+            "marks": {name: mark._asdict() for name, mark in MARKS.items() if name in used},
+            "genes": genes.rows(),
+            "desk": _key(self.desk),
+            "oldDesk": _key(f"{self.desk} {self.curator.lower()}"),
+            "curator": self.curator,
+            "madeAt": _time(datetime.now(UTC)),
+            "secondLook": self.second_look,
+            "ofPairs": self.of_pairs,
+        }
 
     def _extent(self) -> str:
         shown = len(self.articles)
+        if self.of_pairs:
+            pairs = _counted(len(self.interactions or ()), "pair")
+            return f"{pairs} in {_counted(shown, 'article')}, best first"
         if self.total and self.total > shown:
             return f"Only the best {shown:,} of {self.total:,} articles are on this page"
-        return f"{shown:,} articles, best first" if shown != 1 else "1 article"
+        return f"{_counted(shown, 'article')}, best first"
 
-    def _articles(self) -> list[Row]:
-        interactions = _by_record(self.interactions, [*PAIR_COLUMNS, "new"])
-        decisions = _by_record(self.decisions, DECISIONS.names)
-        proteins = _spans_by_record(self.proteins)
-        marks = {**own_marks(self.articles), **self.marks}
+    def _articles(self, genes: PageGenes) -> list[Row]:
+        interactions, decisions, proteins = map(
+            _by_record, (self.interactions, self.decisions, self.proteins)
+        )
+        below = ~self.articles["relevant"].to_numpy()
+        marks = {**own_marks(self.articles), "below_threshold": below, **self.marks}
+        columns = [name for name in _ARTICLE_COLUMNS if name in self.articles.column_names]
         articles = []
-        for place, row in enumerate(_rows(self.articles, _ARTICLE_COLUMNS)):
+        for place, row in enumerate(self.articles.select(columns).to_pylist()):
             record_id = row["record_id"]
-            pairs = _pairs(interactions[record_id])
-            names = {name for name, marked in marks.items() if marked[place]} | _pair_marks(pairs)
+            pairs = [pair_entry(pair, genes) for pair in _in_order(interactions[record_id])]
+            names = {name for name, marked in marks.items() if marked[place]} | pair_marks(pairs)
             notes = {
                 "marks": [name for name in MARKS if name in names],
                 "reasons": [_reason(reason) for reason in row.get("reasons") or []],
-                "proteins": proteins[record_id],
+                "proteins": _proteins(row, proteins[record_id], genes),
                 "pairs": pairs,
-                "earlier": [_earlier(decision) for decision in decisions[record_id]],
+                "recorded": [_recorded(decision) for decision in decisions[record_id]],
             }
             articles.append(_citation(row) | notes)
         return articles
 
 
-def _rows(table: pa.Table, columns: list[str]) -> list[Row]:
-    """With those of the columns that the table has."""
-    return table.select([name for name in columns if name in table.column_names]).to_pylist()
-
-
-def _by_record(table: pa.Table | None, columns: list[str]) -> defaultdict[int, list[Row]]:
+def _by_record(table: pa.Table | None) -> defaultdict[int, list[Row]]:
     grouped = defaultdict(list)
-    for row in _rows(table, columns) if table else []:
+    for row in table.to_pylist() if table else []:
         grouped[row["record_id"]].append(row)
     return grouped
 
 
-def _spans_by_record(table: pa.Table | None) -> defaultdict[int, list[list[int]]]:
-    grouped = defaultdict(list)
-    columns = [table[name].to_numpy().tolist() for name in PROTEINS.names] if table else []
-    for record_id, *span in zip(*columns, strict=True):
-        grouped[record_id].append(span)
-    return grouped
+def _in_order(interactions: list[Row]) -> list[Row]:
+    """Best first, with the sentences about the same two partners together."""
+    groups = defaultdict(list)
+    for row in sorted(interactions, key=lambda row: (row["negated"], -row["score"])):
+        groups[frozenset((row["a_name"], row["b_name"]))].append(row)
+    return [row for group in groups.values() for row in group]
 
 
 def _citation(row: Row) -> Row:
-    authors = [author for author in row["authors"] or [] if author]
-    return {
+    return {name: row[name] for name in ("pmid", "doi", "relevant")} | {
         "id": str(row["record_id"]),
-        "pmid": row["pmid"],
-        "doi": row["doi"],
         "score": round(row["score"], 3),
-        "title": row["title"],
+        "title": row["title"] or "",
         "abstract": row["abstract"] or "",
-        "authors": ", ".join(authors[:AUTHORS_SHOWN]) + (" et al." if len(authors) > AUTHORS_SHOWN else ""),
+        "authors": [author for author in row["authors"] or [] if author],
         "source": " ".join(str(part) for part in (row["journal"], row["year"]) if part),
     }
+
+
+def _proteins(article: Row, mentions: list[Row], genes: PageGenes) -> list[list[int]]:
+    text = f"{article['title'] or ''} {article['abstract'] or ''}"
+    named = (mention | {"text": text[mention["start"] : mention["end"]]} for mention in mentions)
+    return [[one["start"], one["end"], genes.number(article["record_id"], one)] for one in named]
 
 
 def _reason(reason: Row) -> Row:
     return {name: reason[name] for name in ("start", "end", "text")} | {"weight": round(reason["weight"], 3)}
 
 
-def _earlier(decision: Row) -> Row:
-    said = {name: decision[name] for name in ("curator", "decision", "note")}
-    return said | {"day": decision["decided_at"].date().isoformat()}
+def _recorded(decision: Row) -> Row:
+    said = {name: decision[name] or "" for name in ("curator", "decision", "note")}
+    return said | {"time": _time(decision["decided_at"])}
 
 
-def _pairs(interactions: list[Row]) -> list[Row]:
-    """One entry for each two names, with every place where they stand as a pair.
-
-    A denial stays apart from a claim, and a plain claim outranks a speculation.
-    """
-    pairs: dict[tuple, Row] = {}
-    for row in sorted(interactions, key=lambda row: (row["negated"], row["speculated"], -row["score"])):
-        names = [row["a_name"], row["b_name"]]
-        flags = {flag: row[flag] for flag in ("negated", "speculated")}
-        flags |= {"known": row.get("new") is False, "new": row.get("new") is True and not row["negated"]}
-        best = {
-            "names": names,
-            "score": round(row["score"], 3),
-            "flags": [flag for flag in flags if flags[flag]],
-        }
-        pair = pairs.setdefault((frozenset(names), row["negated"]), best | {"spans": []})
-        pair["spans"] += [(row["a_start"], row["a_end"]), (row["b_start"], row["b_end"])]
-    return list(pairs.values())
+def _time(time: datetime) -> str:
+    """As JavaScript writes it, so that times compare as text."""
+    return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def _pair_marks(pairs: list[Row]) -> set[str]:
-    claims = [pair["flags"] for pair in pairs if "negated" not in pair["flags"]]
-    novelty = {f"{flag}_pair" for flags in claims for flag in flags if flag in ("known", "new")}
-    return novelty | {"pairs"} if claims else set()
+def _key(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,10 +1,12 @@
 """Writes a digest: explains the articles' scores, finds their proteins, and adds what the team knows."""
 
-import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Ids
 from ppi_spark.curation.decisions import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, DecisionLog, Decisions
@@ -14,18 +16,16 @@ from ppi_spark.formats.interactions import KEYED_INTERACTIONS, with_article_colu
 from ppi_spark.formats.ranking import best_first, in_order
 from ppi_spark.formats.works import Works
 from ppi_spark.genes.index import GeneIndex
-from ppi_spark.pages.digest import PAIR_COLUMNS, PROTEINS, Digest
+from ppi_spark.pages.digest import PROTEINS, Digest
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import ARTICLES
 from ppi_spark.store.snapshot import Snapshot
-from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.triage.model import TriageModel
 
 DIGEST_LIMIT = 5000
 SPOT_CHECK_EVERY = 10
-_FOR_KNOWN_PAIRS = ["a_gene_id", "a_taxon", "b_gene_id", "b_taxon"]
 
 
 def write_digest(
@@ -35,54 +35,87 @@ def write_digest(
     title: str,
     model: TriageModel | None = None,
     interactions: pa.Table | None = None,
+    genes: GeneIndex | None = None,
     store: Location | None = None,
     total: int | None = None,
     notices: Sequence[str] = (),
     known: KnownPairs | None = None,
     curator: str = "",
     marks: Mapping[str, Ids] | None = None,
-) -> None:
-    """Publish a page of the best DIGEST_LIMIT articles. `total` counts the result that they were cut from.
+    of_pairs: bool = False,
+    second_look: bool = False,
+) -> int:
+    """Publish a page of the best DIGEST_LIMIT articles, and return how many it holds.
 
-    Scores and pairs that are not given come from the shipped models. `marks` names further articles to mark.
+    Scores and pairs that are not given come from the shipped models. `genes` lets the page find a gene by
+    any of its names. `total` counts the result that the articles were cut from, and `marks` names further
+    articles to mark. With `of_pairs`, the articles keep their order.
     """
-    model, marks = model or TriageModel.load(), dict(marks or {})
-    shown = _in_reading_order(_scored(articles, model), marks.get("spot_check", np.empty(0, np.int64)))
+    model, marks, genes = model or TriageModel.load(), dict(marks or {}), genes or GeneIndex.load()
+    shown = _scored(articles, model)
+    if not of_pairs:
+        shown = _in_reading_order(shown, marks.get("spot_check", np.empty(0, np.int64)))
     ids = shown["record_id"].to_numpy()
-    proteins, interactions = _proteins_and_pairs(shown, interactions)
-    interactions = interactions.filter(
-        np.isin(interactions["record_id"], ids) & interactions["interacts"].to_numpy()
-    )
+    proteins, interactions = _proteins_and_pairs(shown, interactions, genes)
+    interactions = interactions.filter(np.isin(interactions["record_id"], ids))
     if known:
         interactions = interactions.append_column("new", known.is_new(interactions))
     decisions = DecisionLog(store).read() if store else Decisions.none()
     page = Digest(
         title=title,
         articles=shown.append_column("reasons", model.reasons(shown)),
-        desk=hashlib.sha256(f"{store or out} {curator.lower()}".encode()).hexdigest()[:12],
+        desk=str(store or out),
         curator=curator,
         total=total or len(articles),
         notices=notices,
         marks=_team_marks(shown, decisions, known) | {name: np.isin(ids, own) for name, own in marks.items()},
         proteins=proteins,
+        synonyms=_synonyms(genes, proteins["gene_id"]),
         interactions=interactions,
         decisions=decisions.about(shown["record_id"]).rows,
+        of_pairs=of_pairs,
+        second_look=second_look,
     )
     out.write_bytes(page.html().encode())
+    return len(shown)
 
 
-def write_best_pairs(snapshot: Snapshot, pairs: Iterable[pa.Table], out: Location, title: str) -> int:
-    """A page of the articles that hold the best of any number of a store's pairs. It counts those shown."""
+def write_pairs_page(
+    pairs: Iterable[pa.Table], articles_of: Callable[[Ids], pa.Table], out: Location, **page: Any
+) -> int:
+    """Publish the best DIGEST_LIMIT pairs with their articles, and return how many pairs the page holds.
+
+    `articles_of` gives at least the articles with some ids, and `page` goes to `write_digest`.
+    """
     best = joined(best_first(pairs, DIGEST_LIMIT + 1), KEYED_INTERACTIONS)
     notices = [f"This page holds only the best {DIGEST_LIMIT:,} pairs."] if len(best) > DIGEST_LIMIT else []
     best = best[:DIGEST_LIMIT]
-    is_scored = all(part.is_scored for part in snapshot.parts) and bool(snapshot.manifest.scoring)
-    articles = snapshot.lookup(best["record_id"], (ARTICLES if is_scored else DOCUMENTS).names)
-    model = TriageModel.load(snapshot.triage_model if is_scored else None)
-    write_digest(
-        articles, out, title=title, model=model, interactions=best, store=snapshot.root, notices=notices
-    )
+    ids = best["record_id"].unique()
+    articles = articles_of(ids.to_numpy())
+    articles = articles.take(pc.index_in(ids, articles["record_id"]))
+    write_digest(articles, out, interactions=best, notices=notices, of_pairs=True, **page)
     return len(best)
+
+
+def write_best_pairs(
+    snapshot: Snapshot, pairs: Iterable[pa.Table], out: Location, title: str, genes: GeneIndex | None = None
+) -> int:
+    """`write_pairs_page` for a store's pairs."""
+    is_scored = all(part.is_scored for part in snapshot.parts) and bool(snapshot.manifest.scoring)
+    articles_of = partial(snapshot.lookup, columns=(ARTICLES if is_scored else DOCUMENTS).names)
+    model = TriageModel.load(snapshot.triage_model if is_scored else None)
+    return write_pairs_page(
+        pairs, articles_of, out, title=title, model=model, genes=genes, store=snapshot.root
+    )
+
+
+def not_searched(snapshot: Snapshot, record_ids: Ids) -> Ids:
+    """The articles that have no stored pairs because extraction read only the relevant ones."""
+    extraction = snapshot.manifest.extraction
+    if not (extraction and extraction.scoring and all(part.is_extracted for part in snapshot.parts)):
+        return record_ids[:0]
+    stored = snapshot.lookup(record_ids, ["record_id", "score", "relevant"])
+    return stored.filter(pc.invert(stored["relevant"]))["record_id"].to_numpy()
 
 
 def stored_pairs(snapshot: Snapshot, record_ids: Ids) -> pa.Table | None:
@@ -90,17 +123,20 @@ def stored_pairs(snapshot: Snapshot, record_ids: Ids) -> pa.Table | None:
     if not all(part.is_extracted for part in snapshot.parts):
         return None
     parts = (part for part in snapshot.parts if len(part.lookup(record_ids, ["record_id"])))
-    tables = (part.interactions([*PAIR_COLUMNS, "interacts", *_FOR_KNOWN_PAIRS]) for part in parts)
+    tables = (part.interactions() for part in parts)
     return joined(
         (table.filter(np.isin(table["record_id"], record_ids)) for table in tables), KEYED_INTERACTIONS
     )
 
 
 def _scored(articles: pa.Table, model: TriageModel) -> pa.Table:
-    """DOCUMENTS and `score`. A user's own column of that name is of another type, and is not taken for it."""
+    """DOCUMENTS, `score` and `relevant`. A user's own `score` has another type, so it is not taken."""
     given = pa.field("score", pa.float32()) in articles.schema
     scores = articles["score"] if given else pa.array(model.score(articles))
-    return as_documents(articles).select(DOCUMENTS.names).append_column("score", scores)
+    has_verdict = given and pa.field("relevant", pa.bool_()) in articles.schema
+    relevant = articles["relevant"] if has_verdict else pc.greater_equal(scores, model.threshold)
+    documents = as_documents(articles).select(DOCUMENTS.names)
+    return documents.append_column("score", scores).append_column("relevant", relevant)
 
 
 def _in_reading_order(articles: pa.Table, spot_checks: Ids) -> pa.Table:
@@ -123,19 +159,30 @@ def _team_marks(articles: pa.Table, decisions: Decisions, known: KnownPairs | No
     return {name: works.among(articles["record_id"].to_numpy(), own) for name, own in marked.items()}
 
 
-def _proteins_and_pairs(articles: pa.Table, given: pa.Table | None) -> tuple[pa.Table, pa.Table]:
+def _proteins_and_pairs(
+    articles: pa.Table, given: pa.Table | None, genes: GeneIndex
+) -> tuple[pa.Table, pa.Table]:
     """The names to highlight, and the given pairs, or else those that the same tagging leads to."""
-    extractor = Extractor.load(None, GeneIndex.load()) if given is None else None
-    tagger = extractor.tagger if extractor else Tagger.load()
+    extractor = Extractor.load(None, genes)
     proteins, pairs = [], []
     for batch in text_batches(articles):
-        tagged = tagger.tag_documents(batch)
-        tokens, names = tagged.tokens, tagged.genes
-        ids = batch["record_id"].take(tokens.text_of[names.first])
-        proteins.append(
-            pa.table([ids, tokens.start[names.first], tokens.end[names.stop - 1]], schema=PROTEINS)
-        )
-        if extractor:
-            found = extractor.pairs_of(tagged, extractor.genes.mentions(tagged), Tally())
+        tagged, mentions = extractor.mentions(batch)
+        places = {
+            "record_id": batch["record_id"].take(mentions["document"]),
+            "start": tagged.tokens.start[mentions["first_token"].to_numpy()],
+            "end": tagged.tokens.end[mentions["end_token"].to_numpy() - 1],
+        }
+        proteins.append(pa.table(places | {name: mentions[name] for name in PROTEINS.names[3:]}, PROTEINS))
+        if given is None:
+            found = extractor.pairs_of(tagged, mentions, Tally())
             pairs.append(with_article_columns(found, batch, KEYED_INTERACTIONS))
     return joined(proteins, PROTEINS), joined(pairs, KEYED_INTERACTIONS) if given is None else given
+
+
+def _synonyms(genes: GeneIndex, gene_ids: pa.ChunkedArray) -> dict[int, list[str]]:
+    """Every name that the gene files give these genes."""
+    dictionary = genes.dictionary
+    owners = dictionary.genes["gene_id"].take(dictionary.name_gene)
+    names = pa.table({"gene_id": owners, "name": dictionary.names}).filter(pc.is_in(owners, gene_ids))
+    grouped = names.drop_null().group_by("gene_id").aggregate([("name", "distinct")]).to_pydict()
+    return dict(zip(grouped["gene_id"], map(sorted, grouped["name_distinct"]), strict=True))

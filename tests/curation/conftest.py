@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from ppi_spark.pages.digest import Digest
+
 
 @pytest.fixture(scope="session")
 def chromium():
@@ -21,7 +23,7 @@ def chromium():
 @pytest.fixture
 def browse(chromium):
     """Open a file offline, in a profile of this test's own. A script error or a request fails the test."""
-    profile = chromium.new_context(offline=True, viewport={"width": 1360, "height": 860})
+    profile = chromium.new_context(offline=True, viewport={"width": 1360, "height": 860}, has_touch=True)
     profile.set_default_timeout(20_000)
     faults = []
     profile.on("weberror", lambda event: faults.append(event.error))
@@ -37,3 +39,16 @@ def browse(chromium):
     yield open_page
     profile.close()
     assert not faults
+
+
+@pytest.fixture
+def show(browse, tmp_path):
+    """Open a digest of a table of articles."""
+
+    def open_digest(table, name="digest", before=None, **fields):
+        path = tmp_path / f"{name}.html"
+        plain = {"title": "Digest", "desk": "d", "articles": table, "curator": "Ann"}
+        path.write_text(Digest(**plain | fields).html(), "utf-8")
+        return browse(path, before)
+
+    return open_digest

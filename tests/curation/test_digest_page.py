@@ -1,64 +1,19 @@
 """The digest in headless Chromium. All articles are made up."""
 
-import csv
 from datetime import UTC, datetime
 
-import numpy as np
 import pyarrow as pa
 import pytest
+from made_up import article_set, record, relevant
+from made_up_pages import articles, interaction, listed, press, states
 
-from ppi_spark.formats.documents import as_documents
-from ppi_spark.pages.digest import Digest
+from ppi_spark.pages.digest import PROTEINS, Digest
 
 MARKUP = '</script><img src=x onerror="window.ran=1"><!--<script> &amp; {{ 7 * 7 }} \u2028'
 
 
-def articles(count=5, **columns):
-    plain = {
-        "pmid": list(range(1, count + 1)),
-        "title": [f"Made-up article {number}" for number in range(1, count + 1)],
-        "abstract": ["ABC1 binds XYZ2."] * count,
-        "score": np.linspace(0.99, 0.3, count),
-    }
-    return as_documents(pa.table(plain | columns))
-
-
-def interaction(record_id, a, b, **fields):
-    ends = {f"{side}_{name}": value for side, values in (("a", a), ("b", b))
-            for name, value in zip(("name", "start", "end"), values, strict=True)}  # fmt: skip
-    return {"record_id": record_id, "score": 0.9, "negated": False, "speculated": False, **ends, **fields}
-
-
-@pytest.fixture
-def show(browse, tmp_path):
-    def open_digest(table, name="digest", before=None, **fields):
-        path = tmp_path / f"{name}.html"
-        path.write_text(
-            Digest(**{"title": "Digest", "desk": "d", "articles": table, **fields}).html(), "utf-8"
-        )
-        return browse(path, before)
-
-    return open_digest
-
-
-def press(page, keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def downloaded(page):
-    with page.expect_download() as download:
-        page.click("#download")
-    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def listed(page):
-    return page.eval_on_selector_all("#list li", "rows => rows.map(row => Number(row.dataset.id))")
-
-
-def states(page):
-    return page.eval_on_selector_all("#list li", "rows => rows.map(row => row.dataset.decision)")
+def proteins(*mentions):
+    return pa.Table.from_pylist([dict(zip(PROTEINS.names, one, strict=False)) for one in mentions], PROTEINS)
 
 
 def test_markup_stays_text_wherever_it_comes_from(show):
@@ -74,15 +29,24 @@ def test_markup_stays_text_wherever_it_comes_from(show):
         title=MARKUP,
         notices=[MARKUP],
         curator=MARKUP,
-        interactions=pa.Table.from_pylist([interaction(1, (MARKUP, 0, 5), ("B", 9, 20))]),
+        interactions=pa.Table.from_pylist([interaction(1, (MARKUP, 0, 5), ("B", 9, 20), MARKUP)]),
         decisions=pa.Table.from_pylist([{"record_id": 1, **earlier}]),
     )
     page.fill("#note", MARKUP)
     page.reload()
-    for place in ("h1", "#notices p", "h2", ".abstract", "#list .title", "#list .source", ".reasons mark"):
+    for place in (
+        "h1",
+        "#notices p",
+        "h2",
+        ".abstract",
+        "#list .title",
+        "#list .source",
+        ".reasons mark",
+        ".sentence",
+    ):
         assert page.text_content(place) == MARKUP
-    assert page.input_value("#note") == page.input_value("#curator") == MARKUP
-    assert page.text_content(".earlier li").count(MARKUP) == 2
+    assert page.input_value("#note") == page.text_content("#curator") == MARKUP
+    assert page.text_content(".recorded li").count(MARKUP) == 2
     assert page.locator("img").count() == 0
     assert page.evaluate("window.ran") is None
 
@@ -99,10 +63,10 @@ def test_highlights_count_unicode_characters_and_may_overlap(show):
         for part, weight in (("binds AB", 0.5), ("study 𝛽", -0.2))
     ]
     start, end = span("𝛼-Actinin")
-    pair = interaction(1, ("CTNNB1", *span("𝛽-Catenin")), ("ABC1", *span("ABC1")))
+    pair = interaction(1, ("CTNNB1", *span("𝛽-Catenin")), ("ABC1", *span("ABC1")), text)
     page = show(
         articles(1, title=[title], abstract=[abstract], reasons=[reasons]),
-        proteins=pa.table({"record_id": [1], "start": [start], "end": [end]}),
+        proteins=proteins((1, start, end, "ACTN1")),
         interactions=pa.Table.from_pylist([pair]),
     )
 
@@ -115,63 +79,6 @@ def test_highlights_count_unicode_characters_and_may_overlap(show):
     assert page.get_attribute(".citation a", "href") == "https://pubmed.ncbi.nlm.nih.gov/1/"
 
 
-def test_keys_decide_and_decisions_survive_a_reload(show):
-    page = show(articles(), curator="Example A")
-    press(page, "arjn")
-    page.keyboard.type("a rare yeast")
-    press(page, ["Enter", "u", "a", "z", "Control+a"])
-    page.reload()
-    assert states(page) == ["accept", "reject", "", "unsure", ""]
-    assert page.text_content("h2") == "Made-up article 3"
-    assert page.text_content("#progress-text") == "3 of 5 decided, 3 to download"
-    assert [(row["pmid"], row["decision"], row["curator"], row["note"]) for row in downloaded(page)] == [
-        ("1", "accept", "Example A", ""),
-        ("2", "reject", "Example A", ""),
-        ("4", "unsure", "Example A", "a rare yeast"),
-    ]
-    assert page.text_content("#progress-text") == "3 of 5 decided"
-
-
-def test_two_people_at_one_browser_keep_their_own_decisions(show):
-    page = show(articles(), curator="Example A")
-    press(page, "a")
-    page.fill("#curator", "Example B")
-    press(page, ["Enter", "r"])
-    assert [row["curator"] for row in downloaded(page)] == ["Example A", "Example B"]
-
-
-def test_a_held_key_decides_one_article(show):
-    page = show(articles())
-    for _ in range(3):
-        page.keyboard.down("r")
-    assert states(page) == ["reject", "", "", "", ""]
-
-
-def test_pages_of_one_desk_share_decisions_and_other_desks_do_not(show):
-    monday, tuesday = show(articles(2), "monday"), show(articles(3), "tuesday")
-    press(monday, "a")
-    press(tuesday, "jjr")
-    assert states(show(articles(3), "wednesday")) == ["accept", "", "reject"]
-    assert states(show(articles(3), "other", desk="another team")) == ["", "", ""]
-
-
-def test_the_download_holds_no_formula(show):
-    page = show(articles(2, title=['=HYPERLINK("x"), κ', " +1"]), curator="@team")
-    page.fill("#note", "-2+3")
-    press(page, ["Enter", "a", "a"])
-    first, second = downloaded(page)
-    assert (first["title"], first["note"], first["curator"]) == ('\'=HYPERLINK("x"), κ', "'-2+3", "'@team")
-    assert second["title"] == "' +1"
-
-
-def test_without_storage_the_page_warns_and_still_downloads(show):
-    page = show(articles(), before="Storage.prototype.setItem = () => { throw new Error('full') }")
-    assert page.is_hidden("#unsaved")
-    press(page, "a")
-    assert page.is_visible("#unsaved")
-    assert [row["pmid"] for row in downloaded(page)] == ["1"]
-
-
 def test_marks_and_filters(show):
     table = articles(
         abstract=["yeast kinase", None, "mouse kinase", "kinase of yeast", "other words"],
@@ -180,12 +87,12 @@ def test_marks_and_filters(show):
     )
     pairs = [
         interaction(4, ("A", 0, 4), ("B", 5, 7), new=False),
-        interaction(5, ("A", 0, 4), ("B", 5, 7), new=True, negated=True),
+        interaction(5, ("A", 0, 4), ("B", 5, 7), new=True, negated=True, interacts=False),
     ]
     page = show(
         table, marks={"curated": table["pmid"].to_numpy() == 5}, interactions=pa.Table.from_pylist(pairs)
     )
-    labels = ["retracted", "title only", "review", "known pair", "already curated"]
+    labels = ["retracted", "title only", "review", "known pair", "below the threshold", "already curated"]
     assert page.locator("#list .mark").all_text_contents() == labels
     page.fill("#search", "Kinase yeast")
     assert listed(page) == [1, 4]
@@ -227,3 +134,116 @@ def test_a_mail_preview_without_scripts_lists_the_best(chromium, tmp_path):
         page = profile.new_page()
         page.goto(path.as_uri())
         assert page.locator("noscript a").all_text_contents() == [MARKUP] * 50
+
+
+@pytest.fixture
+def searchable(show):
+    texts = [
+        "ATM binds beta-catenin in Crohn’s disease.",
+        "In contrast, treatment was rare, as are arrays of CDK12 kinases.",
+        "The androgen receptor binds H-Ras and NF-κB.",
+        "Amphiregulin, IL-2 and β-catenin bind CDK1/2 and WAS.",
+    ]
+    table = articles(
+        4,
+        first=121,
+        title=["T"] * 4,
+        abstract=texts,
+        doi=["10.1000/x(1).22", None, None, None],
+        authors=[[f"Example {letter}" for letter in "ABCDEFGH"] + ["Løkke-Müller Z"], [], [], []],
+    )
+    mentions = proteins((121, 2, 5, "ATM", 472), (123, 6, 23, "AR", 367, "P10275"), (124, 2, 14, "AREG", 374))
+    return show(table, proteins=mentions, synonyms={472: ["TEL1"], 367: ["NR3C4"], 374: ["AR", "SDGF"]})
+
+
+def test_search_finds_whole_words_and_genes_in_any_spelling(searchable):
+    expected = {
+        (121,): [
+            "ATM",
+            "atm",
+            "TEL1",
+            "472",
+            "GeneID: 472",
+            "Crohn's",
+            "“binds beta-catenin”",
+            "lokke-muller",
+        ],
+        (122,): ["kinase", "treat*", "CDK12", "PMID 122", "pmid:122", "https://pubmed.ncbi.nlm.nih.gov/122/"],
+        (123,): ["AR", "Ras", "HRAS", "NR3C4", "P10275", "androgen receptor", "NF-kappaB", "NF-kB", "123"],
+        (124,): ["AREG", "SDGF", "IL2", "WAS", "CDK1"],
+        (121, 124): ["β-catenin", "beta catenin", "PMIDs 121, 124"],
+        (): ["treat", "PMID 472", "ATM Ras", "(q+)+$"],
+    }
+    expected[121,] += ["10.1000/x(1).22", "doi:10.1000/X(1).22", "https://doi.org/10.1000/x(1).22"]
+    for ids, queries in expected.items():
+        for query in queries:
+            searchable.fill("#search", query)
+            assert tuple(listed(searchable)) == ids, query
+    for query, found in {"NR3C4": "androgen receptor", "NF-kappaB": "NF-κB", "Ras": "Ras"}.items():
+        searchable.fill("#search", query)
+        assert "".join(searchable.locator("#article mark.found").all_text_contents()) == found
+
+
+def test_a_page_of_pairs_shows_each_sentence_and_filters_by_the_pairs_score(show):
+    sentence = "Akt phosphorylates p53."
+    akt = {"a_text": "Akt", "a_gene_id": 207, "a_taxon": 9606, "a_uniprot": "P31749", "enzyme": "a"}
+    pairs = [
+        interaction(1, ("AKT1", 2, 5), ("TP53", 21, 24), sentence, sentence_start=2, score=score, **akt)
+        | {"record_id": record_id, "type": "phosphorylation", "mutation": "S15A"}
+        for record_id, score in ((2, 0.95), (2, 0.6), (1, 0.55))
+    ]
+    table = articles(2, title=["T"] * 2, abstract=[sentence] * 2).take([1, 0])
+    page = show(table, interactions=pa.Table.from_pylist(pairs), of_pairs=True)
+    assert page.text_content("#extent") == "3 pairs in 2 articles, best first"
+    assert page.locator("#list .score").all_text_contents() == ["0.95", "0.55"]
+    page.select_option("#least", "0.9")
+    assert (listed(page), page.text_content(".sentence"), page.locator(".pairs li").count()) == (
+        [2],
+        sentence,
+        1,
+    )
+    assert page.locator(".sentence mark").all_text_contents() == ["Akt", "p53"]
+    for fact in ("phosphorylation by AKT1", "mutation S15A", "AKT1: human, gene 207, P31749"):
+        assert fact in page.text_content(".pairs li")
+    assert page.text_content(".standing strong") == "Score 0.30: the model calls it not relevant"
+
+
+def test_a_keyboard_reaches_the_pairs_and_scrolls_and_a_menu_decides_nothing(show):
+    pair = pa.Table.from_pylist([interaction(1, ("A", 0, 4), ("B", 5, 7))])
+    page = show(articles(2, abstract=["Many made-up words. " * 400] * 2), interactions=pair)
+    press(page, ["ArrowDown"])
+    page.wait_for_function("document.querySelector('#article').scrollTop > 0")
+    press(page, ["Tab", "Tab"])
+    assert page.locator(".pairs li:focus").count() == 1
+    assert page.locator("mark.pointed").count() == 2
+    page.focus("#state")
+    press(page, "uar")
+    assert page.text_content("#progress-text") == "0 of 2 decided"
+
+
+def test_a_phone_can_list_decide_and_undo(show):
+    page = show(articles(abstract=["Many made-up words. " * 400] * 5))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.tap("#toggle")
+    page.tap("#list li[data-id='3']")
+    box = page.locator("#reject").bounding_box()
+    for _ in range(2):
+        page.touchscreen.tap(box["x"] + 9, box["y"] + 9)
+    assert states(page) == ["", "", "reject", "", ""]
+    page.reload()
+    page.tap("#undo")
+    assert (states(page), page.text_content("h2")) == ([""] * 5, "Made-up article 3")
+    assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == [360, 700]
+
+
+def test_an_article_that_extraction_passed_over_says_so(cli, browse, tmp_path):
+    store, out = tmp_path / "store", tmp_path / "queue.html"
+    (tmp_path / "articles.xml").write_bytes(article_set(relevant(1), record(2)))
+    cli("ingest", tmp_path / "articles.xml", "--store", store, "--no-spark")
+    for command in ("score", "extract"):
+        cli(command, "--store", store, "--no-spark")
+    cli("queue", "--store", store, "--backlog", "--min-score", 0, "--spot-checks", 0, "--out", out)
+    page = browse(out)
+    assert "not searched" not in page.text_content("#article")
+    press(page, "j")
+    assert "was not searched for pairs" in page.text_content(".pairs")

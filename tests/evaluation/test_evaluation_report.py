@@ -4,7 +4,9 @@ import lxml.html
 import numpy as np
 import pytest
 
-from ppi_spark.evaluation.report import Report, System, Table
+from ppi_spark.evaluation.glossary import FEATURES, meaning
+from ppi_spark.evaluation.report import METRIC_TITLES, Report, System, Table
+from ppi_spark.pairs.model import PairModel
 from ppi_spark.storage import Location
 
 MARKUP = "<script>alert(1)</script> [bold]:smile:[/x]"
@@ -37,11 +39,36 @@ def test_the_page_is_self_contained_and_keeps_text_as_text(report):
     assert page.findtext(".//h1") == page.findtext(".//td") == MARKUP
 
 
-def test_only_probabilities_get_a_calibration_line(report):
-    plots = lxml.html.fromstring(report.html()).xpath("//svg")
-    assert [plot.xpath(".//title/text()") for plot in plots] == [["margins", MARKUP], [MARKUP]]
-    perfect = plots[0].find(".//polyline").get("points").split()
-    assert (perfect[0], perfect[-1]) == ("0.0,0.0", "400.0,0.0")
+@pytest.mark.parametrize("name", ["r.html", "R.HTML", "r.json"])
+def test_a_file_name_gives_that_file_and_no_folder(report, tmp_path, name):
+    report.write(Location(str(tmp_path / name)))
+    assert (tmp_path / name).read_text() == (report.json() if name == "r.json" else report.html())
+
+
+def test_each_system_has_its_own_plot_and_only_probabilities_a_calibration(report):
+    page = lxml.html.fromstring(report.html())
+    assert page.xpath("//*[@id='ranking']//figcaption/text()") == ["margins", MARKUP]
+    assert page.xpath("//*[@id='calibration']//figcaption/text()") == [MARKUP]
+    perfect = page.find(".//polyline").get("points").split()
+    assert (perfect[0], perfect[-1]) == ("0.0,0.0", "200.0,0.0")
+
+
+def test_the_page_says_what_was_tested_and_found_and_explains_its_terms():
+    scores = {"AIMed: default": [0.9, 0.8, 0.7, 0.1], "AIMed: lpgboost": [0.9, 0.1, 0.7, 0.1]}
+    systems = [System(name, LABELS, np.array(own)) for name, own in scores.items()]
+    tables = [Table("s-tests", ["Feature", "p"], [["f1", 0.5], ["path_rise", 0.5]])]
+    page = lxml.html.fromstring(Report("Pairs", systems, tables, tested_on=["made-up.xml"]).html())
+    assert page.xpath("//p[@class='result']/text()") == [
+        "Tested on made-up.xml.",
+        "Of 4 labelled rows, 2 are positive. “AIMed: default” finds 100% of those, and 67% of what it "
+        "flags is right (F1 0.800). “AIMed: lpgboost” has the best F1, 1.000.",
+    ]
+    terms = {*METRIC_TITLES.values(), "default", "lpgboost", "s-tests", "p", "f1", "path_rise"}
+    assert terms <= set(page.xpath("//dt/text()"))
+
+
+def test_every_feature_of_the_shipped_pair_model_is_explained():
+    assert [name for name in PairModel.load().tree_measures if not meaning(name, FEATURES)] == []
 
 
 def test_printed_tables_keep_text_as_text(report, capsys):
