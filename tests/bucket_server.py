@@ -1,12 +1,13 @@
 """A stand-in on loopback for the XML interface that S3 and Google Cloud Storage share, with their faults."""
 
 import re
-import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from html import escape, unescape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from services import http_server
 
 CHANGED = {"listed": "2026-03-04T05:06:07.890Z", "header": "Wed, 04 Mar 2026 05:06:07 GMT"}
 
@@ -95,12 +96,5 @@ def serving(bucket, tls=None):
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        bucket.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield bucket
-        finally:
-            server.shutdown()
+    with http_server(Handler, tls) as bucket.url:
+        yield bucket

@@ -3,12 +3,13 @@
 import datetime
 import json
 import re
-import threading
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
+
+from services import http_server
 
 
 @dataclass
@@ -66,10 +67,5 @@ def serving(pubmed):
         def log_message(self, *arguments):
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        pubmed.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield pubmed
-        finally:
-            server.shutdown()
+    with http_server(Handler) as pubmed.url:
+        yield pubmed
