@@ -68,7 +68,7 @@ _NAMES = {
         "endnote": "year",
         "bibtex": "year, date",
     },
-    "published": {"table": "published, publication date, date published, date"},
+    "published": {"table": "published, publication date, date published, date of publication, date"},
     "authors": {
         "table": "authors, author, author(s), author names, authors primary, authorships.author.display_name",
         "ris": "AU, A1",

@@ -45,7 +45,7 @@ class AskedGene(NamedTuple):
     gene_id: int | None = None
     taxon: int | None = None
     note: str | None = None
-    """Why the entry has no gene."""
+    """Why the entry has no gene. A family has its own name as `symbol`."""
 
 
 def resolve(entries: Sequence[str], genes: GeneIndex) -> list[AskedGene]:
@@ -71,7 +71,7 @@ def search_names(entries: Sequence[str], gene_files: Sequence[Location], tally: 
         tally.update(f"{gene.asked}: {gene.note}" for gene in genes if gene.note)
         is_asked = np.isin(known.genes["gene_id"], [gene.gene_id or 0 for gene in genes])
         synonyms = known.names.filter(is_asked[known.name_gene] & (known.name_kind <= SYNONYM)).to_pylist()
-        names += [gene.symbol for gene in genes if gene.symbol]
+        names += [gene.symbol for gene in genes if gene.symbol and gene.gene_id]
         names += [name for name in synonyms if len(name) >= _SHORTEST_SYNONYM]
     if not names:
         raise InputError("--genes has none of the genes of --gene-list")
@@ -91,7 +91,7 @@ class _Resolver:
 
     def split(self, entry: str) -> Iterator[str]:
         """`Fas ligand` is one gene and `TP53 MDM2` is two. What the gene files know is never split."""
-        if " " not in entry or self._rows(entry) or _date_symbols(entry):
+        if " " not in entry or self._rows(entry) or _date_symbols(entry) or self.index.family_named(entry):
             yield entry
             return
         items = [item for item in (item.strip(" \"'") for item in entry.split(",")) if item]
@@ -110,6 +110,8 @@ class _Resolver:
         found = genes.select(["symbol", "gene_id", "taxon"]).take(np.array(self._rows(name), int)).to_pylist()
         if len(found) == 1:
             return AskedGene(name, **found[0])
+        if family := self.index.family_named(name):
+            return AskedGene(name, family, note=f"the family or complex {family}")
         if found:
             cause = f"{_DATE_NOTE}, and ambiguous" if _date_symbols(name) else "ambiguous"
             return AskedGene(name, note=f"{cause}: could be {', '.join(one['symbol'] for one in found[:8])}")
@@ -145,7 +147,7 @@ class _Resolver:
         """The best kind of name wins and, within a kind, the default taxon."""
         known = self.index.dictionary
         hits = known.find(pa.array(spellings))
-        former = _lists(known.genes, "former_symbols").take(hits.gene).to_pylist()
+        former = known.genes["former_symbols"].take(hits.gene).to_pylist()
         ranks = [
             _BEST_FIRST.index(_FORMER_SYMBOL if kind == SYNONYM and _among(spellings[at], symbols) else kind)
             for kind, at, symbols in zip(hits.kind, hits.sought, former, strict=True)
@@ -157,7 +159,7 @@ class _Resolver:
     def _identified(self) -> dict[str, list[int]]:
         """The genes of each accession, and of each id of Ensembl or a model organism's database."""
         known = self.index.dictionary
-        xrefs, accessions = _lists(known.genes, "xrefs").combine_chunks(), known.accessions
+        xrefs, accessions = known.genes["xrefs"].combine_chunks(), known.accessions
         ids = pc.ascii_upper(xrefs.flatten()).to_pylist() + accessions["accession"].to_pylist()
         owners = pc.index_in(accessions["gene_id"], known.genes["gene_id"].combine_chunks())
         found: dict[str, list[int]] = {}
@@ -165,14 +167,6 @@ class _Resolver:
         for id_, row in dict.fromkeys(zip(ids, rows, strict=True)):
             found.setdefault(id_, []).append(row)
         return found
-
-
-def _lists(genes: pa.Table, name: str) -> pa.ChunkedArray:
-    return (
-        genes[name]
-        if name in genes.column_names
-        else pa.chunked_array([pa.nulls(len(genes), pa.list_(pa.string()))])
-    )
 
 
 def _among(name: str, symbols: Iterable[str] | None) -> bool:

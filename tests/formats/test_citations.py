@@ -102,8 +102,8 @@ def test_a_ris_record_without_its_end_is_named(read, middle):
 
 def test_ris_output_suits_reference_managers_and_reads_back(read, tmp_path):
     documents = read(
-        "pmid,title,abstract,Authors,year,pages,doi\n"
-        '5,"A title\nER  - ",Text.,"Example AB, Sample C.",2020,1-9,10.1/a\n,No PMID,,,,,\n'
+        "pmid,title,abstract,Authors,year,pages,doi,Mine\n"
+        '5,"A title\nER  - ",Text.,"Example AB, Sample C.",2020,1-9,10.1/a,kept\n,No PMID,,,,,,\n'
     )
     scored = with_results(documents, {"score": [0.91234, 0.1], "relevant": [True, False]})
     write_tables([scored], scored.schema, Location.parse(tmp_path / "out.ris"))
@@ -111,6 +111,7 @@ def test_ris_output_suits_reference_managers_and_reads_back(read, tmp_path):
     assert first["authors"] == ["Example, A.B.", "Sample, C."]
     assert (first["title"], first["start_page"], first["year"]) == ("A title ER -", "1", "2020")
     assert first["notes"] == ["ppi-spark score: 0.9123 (relevant)"]
+    assert first["custom8"] == "Mine: kept"
     assert "accession_number" not in second
     assert (
         read_documents([Location.parse(tmp_path / "out.ris")], Counter())["record_id"]

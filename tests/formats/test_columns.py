@@ -4,6 +4,7 @@ import pytest
 from ppi_spark.errors import InputError
 from ppi_spark.formats.own_pmids import linked_pmids
 from ppi_spark.formats.tables.columns import find_column, parse_labels, parse_pmids
+from ppi_spark.formats.tables.dates import parse_days
 
 
 def place(row):
@@ -64,3 +65,19 @@ def test_a_doubtful_label_is_refused_with_its_row(labels):
 
 def test_the_earliest_alias_wins_whatever_its_case():
     assert find_column(["Entrez_UID", " PubMed ID"], ["pmid", "pubmed id", "entrez uid"]) == " PubMed ID"
+
+
+@pytest.mark.parametrize(
+    ("texts", "days"),
+    [
+        (
+            ["2024/3/15", "15 March 2024", "Mar 15, 2024", "2024 Mar 15", "2024-03-15T10:00"],
+            ["2024-03-15"] * 5,
+        ),
+        (["15/03/2024", "01/02/2024"], ["2024-03-15", "2024-02-01"]),
+        (["03/15/2024", "01/02/2024"], ["2024-03-15", "2024-01-02"]),
+        (["01/02/2024", "2.2.2024", "Mar 2024", "2024"], ["None", "2024-02-02", "None", "None"]),
+    ],
+)
+def test_a_day_is_read_unless_it_could_be_two(texts, days):
+    assert [str(day) for day in parse_days(pa.array(texts)).to_pylist()] == days

@@ -2,6 +2,7 @@
 
 import io
 import json
+import lzma
 import os
 import re
 import subprocess
@@ -79,6 +80,15 @@ def parquet(**columns):
     return content.getvalue()
 
 
+def delta_parquet():
+    content, row = io.BytesIO(), pa.table({"title": [LONG]})
+    rows = pa.concat_tables([row] * 1200)
+    pq.write_table(
+        rows, content, use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY", data_page_size=1 << 30
+    )
+    return content.getvalue()
+
+
 def repeated(text, count):
     return pa.DictionaryArray.from_arrays(pa.array([0] * count), pa.array([text]))
 
@@ -130,6 +140,15 @@ CASES = {
     "csv bomb": (lambda: bomb(b"title\n", b"a"), EXPANDS),
     "ris title": (lambda: f"TY  - JOUR\nTI  - {LONG}\nER  - \n", f"record 1: the title {TOO_LONG}"),
     "nbib title": (lambda: f"PMID- 1\nTI  - {LONG}\n", f"record 1: the title {TOO_LONG}"),
+    "wos title": (lambda: f"PT J\nTI {LONG}\nER\n", f"record 1: the title {TOO_LONG}"),
+    "bibtex title": (lambda: f"@book{{a, title={{{LONG}}}}}", f"record 1: the title {TOO_LONG}"),
+    "bibtex nesting": (lambda: "@book{a, title=" + "{" * MB, "line 1: a broken BibTeX entry"),
+    "endnote nesting": (lambda: "<xml><records><record>" + "<style>" * MB, "broken XML: Excessive depth"),
+    "endnote entities": (
+        lambda: f"<!DOCTYPE xml [{ENTITIES}]><xml><records><record>&e11;</record></records></xml>",
+        "entit",
+    ),
+    "xz bomb": (lambda: lzma.compress(b"title\n") + lzma.compress(b"a" * 4 * MB, preset=0) * 1024, EXPANDS),
     "pubtator title": (lambda: f"1|t|{LONG}\n", f"document 1: the title {TOO_LONG}"),
     "parquet title": (lambda: parquet(title=[LONG]), f"row 1: the title {TOO_LONG}"),
     "parquet repeats": (lambda: parquet(title=repeated(LONG, 2000)), f"row 1: the title {TOO_LONG}"),
@@ -137,6 +156,13 @@ CASES = {
         lambda: parquet(title=["A"], mesh=pa.ListArray.from_arrays([0, 2000], repeated(LONG, 2000))),
         "row 1: may hold over the limit of 512 MB",
     ),
+    "parquet late list": (
+        lambda: parquet(
+            title=["A"] * 100, mesh=pa.ListArray.from_arrays([0] * 100 + [60_000], repeated(LONG, 60_000))
+        ),
+        "row 1: may hold over the limit of 512 MB",
+    ),
+    "parquet deltas": (delta_parquet, f"row 1: the title {TOO_LONG}"),
     "xls far cells": (lambda: old_workbook("ABC", [(65_535, 255, "A")]), "row 65,536 and column 256"),
     "xls shared text": (
         lambda: old_workbook("A", [(row, 0, LONG[:32_000]) for row in range(40_000)]),

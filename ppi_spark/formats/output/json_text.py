@@ -1,59 +1,66 @@
-"""Turns Arrow columns into JSON text without a Python object for each value."""
+"""Arrow rows and values as JSON text, which DuckDB writes."""
 
-import numpy as np
-import orjson
+import functools
+import re
+from typing import TYPE_CHECKING
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.formats.output.strings import TEXT, concatenated, replaced, text_bytes
+from ppi_spark.formats.output.strings import TEXT, concatenated, text_bytes
 
-# The backslash is first, because the other escapes hold one.
-_ESCAPES = {"\\": "\\\\", '"': '\\"'}
-_CONTROL_ESCAPES = {chr(code): orjson.dumps(chr(code)).decode()[1:-1] for code in range(ord(" "))}
+if TYPE_CHECKING:
+    import duckdb
+
+_NOT_FINITE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|NaN|-?Infinity')
 
 
 def json_lines(batch: pa.RecordBatch) -> pa.Buffer:
-    return text_bytes(_objects(batch.schema.names, batch.columns, "\n"))
+    # The names are parameters: they are a user's, and SQL would not tell DOI from doi.
+    members = ", ".join(f"?, c{at}" for at in range(batch.num_columns))
+    rows = _select(f"json_object({members})", batch.columns, batch.schema.names)
+    return text_bytes(concatenated(rows, "\n"))
 
 
 def json_values(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Each value as JSON, with the word null for a missing one."""
-    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
-    kind = column.type
-    if pa.types.is_floating(kind):
-        # A whole number keeps its point, so that readers infer one type for the column.
-        texts = pc.replace_substring_regex(column.cast(TEXT), r"^(-?\d+)$", r"\1.0")
-        texts = pc.if_else(pc.is_finite(column), texts, None)
-    elif pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_decimal(kind):
-        texts = column.cast(TEXT)
-    elif pa.types.is_struct(kind):
-        texts = pc.if_else(
-            column.is_valid(), _objects([field.name for field in kind], column.flatten()), None
-        )
-    elif pa.types.is_nested(kind):
-        texts = _arrays(column)
-    else:
-        texts = _strings(column.cast(TEXT))
-    return texts.fill_null("null") if texts.null_count else texts
+    return _select("to_json(c0)", [column], [])
 
 
-def _objects(names: list[str], columns: list[pa.Array], end: str = "") -> pa.Array:
-    pieces: list[pa.Array | str] = []
-    for name, column in zip(names, columns, strict=True):
-        pieces += [f"{',' if pieces else '{'}{orjson.dumps(name).decode()}:", json_values(column)]
-    return concatenated(*pieces, "}" + end)
+def with_nulls_for_nan(text: str) -> str:
+    """Python and DuckDB write NaN and Infinity, which are not JSON."""
+    return _NOT_FINITE.sub(lambda match: match[1] or "null", text)
 
 
-def _arrays(column: pa.Array) -> pa.Array:
-    if pa.types.is_map(column.type):
-        column = column.cast(pa.list_(column.type.field(0)))
-    offsets = np.r_[0, np.cumsum(pc.list_value_length(column).fill_null(0).to_numpy())]
-    lists = pa.LargeListArray.from_arrays(offsets, json_values(column.flatten()), mask=column.is_null())
-    return concatenated("[", pc.binary_join(lists, pa.scalar(",", TEXT)), "]")
+def _select(expression: str, columns: list[pa.Array], parameters: list[str]) -> pa.Array:
+    # By way of text, a 32-bit 0.9 stays 0.9, and a time keeps its own zone.
+    rows = pa.table(
+        {
+            f"c{at}": column.cast(_written(column.type, TEXT)).cast(_written(column.type, pa.float64()))
+            for at, column in enumerate(columns)
+        }
+    )
+    with _connection().cursor() as cursor:
+        cursor.register("given", rows.__arrow_c_stream__())
+        result = cursor.sql(f"select {expression} from given", params=parameters).to_arrow_table()
+    texts = result.column(0).cast(TEXT).combine_chunks()
+    odd = pc.match_substring_regex(texts, "NaN|Infinity").fill_null(False)
+    mended = pa.array(map(with_nulls_for_nan, texts.filter(odd).to_pylist()), TEXT)
+    return pc.replace_with_mask(texts, odd, mended) if odd.true_count else texts
 
 
-def _strings(texts: pa.Array) -> pa.Array:
-    has_controls = np.frombuffer(text_bytes(texts), np.uint8).min(initial=255) < ord(" ")
-    return concatenated('"', replaced(texts, _ESCAPES | _CONTROL_ESCAPES if has_controls else _ESCAPES), '"')
+def _written(kind: pa.DataType, short_floats: pa.DataType) -> pa.DataType:
+    """The type with text for times and bytes, and `short_floats` for floats of under 64 bits."""
+    if pa.types.is_struct(kind):
+        return pa.struct({field.name: _written(field.type, short_floats) for field in kind})
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(_written(kind.value_type, short_floats))
+    if kind in (pa.float16(), pa.float32()):
+        return short_floats
+    return TEXT if pa.types.is_temporal(kind) or pa.types.is_binary(kind) else kind
+
+
+@functools.cache
+def _connection() -> "duckdb.DuckDBPyConnection":
+    import duckdb
+
+    return duckdb.connect(config={"threads": 1})

@@ -6,27 +6,35 @@ from typing import Any
 
 import pyarrow as pa
 
+from ppi_spark.formats.documents import DOCUMENTS
 from ppi_spark.formats.field_names import names_of
-from ppi_spark.formats.tables.columns import find_column
+from ppi_spark.formats.tables.columns import as_text, find_column
 
 _VALUES = "title", "abstract", "journal", "journal_title", "doi", "volume", "issue", "issn"
 _LISTS = "authors", "keywords", "urls", "notes"
-_OTHERS = "pmid", "year", "pages", "score", "relevant", "retracted", "reference_type"
+_OTHERS = "pmid", "year", "pages", "score", "relevant", "retracted", "publication_types", "reference_type"
 _SCORE_NOTE = "ppi-spark score: "
 _AFTER_INITIALS = re.compile(r"(?<=\b[A-Z]), |(?<=\b[A-Z]{2}), |(?<=\b[A-Z]{3}), ")
 
 
 def ris_text(articles: pa.Table) -> Iterator[str]:
-    """A record for each article. The score goes in a note, where every reference manager shows it."""
+    """A record for each article. The score goes in a note, where every reference manager shows it.
+
+    Columns that RIS has no tag for go in its last custom field, each with its name.
+    """
     found = {
         name: find_column(articles.column_names, [name, *names_of(name)]) for name in (*_VALUES, *_OTHERS)
     }
     found |= {name: find_column(articles.column_names, [name]) for name in _LISTS}
     names = {name: column for name, column in found.items() if column}
-    for row in articles.select(list(names.values())).rename_columns(list(names)).to_pylist():
-        lines = (
-            f"{tag}  - {' '.join(str(value).split())}\r\n" for tag, value in _tagged_values(row) if value
-        )
+    others = [name for name in articles.column_names if name not in (*names.values(), *DOCUMENTS.names)]
+    custom = [as_text(articles[name]).to_pylist() for name in others]
+    for at, row in enumerate(articles.select(list(names.values())).rename_columns(list(names)).to_pylist()):
+        own = [
+            ("C8", f"{name}: {texts[at]}") for name, texts in zip(others, custom, strict=True) if texts[at]
+        ]
+        values = (*_tagged_values(row), *own)
+        lines = (f"{tag}  - {' '.join(str(value).split())}\r\n" for tag, value in values if value)
         yield "".join(lines) + "ER  - \r\n\r\n"
 
 
@@ -38,6 +46,7 @@ def _tagged_values(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     lists["authors"] = [
         _surname_first(name) for names in lists["authors"] for name in _AFTER_INITIALS.split(names)
     ]
+    yield "M3", "; ".join(_items(row.get("publication_types")))
     yield "PY", row.get("year")
     yield from zip(("SP", "EP"), re.split("[-–]", str(row.get("pages") or ""), maxsplit=1), strict=False)
     if pmid := row.get("pmid"):

@@ -14,6 +14,7 @@ from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Place
 from ppi_spark.formats.field_names import names_of
 from ppi_spark.formats.output.json_text import json_values
+from ppi_spark.formats.tables.dates import parse_days
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
@@ -170,9 +171,7 @@ def converted(column: Column, field: pa.Field) -> Column:
         pattern = _YEAR if field.name == "year" else rf"^(?P<value>\d{{1,{digits}}})$"
         return extracted(texts, pattern).cast(field.type)
     if pa.types.is_date(field.type):
-        # Only the year-first form: 01/02/2024 could be either of two days.
-        days = extracted(pc.replace_substring(texts, "/", "-"), r"^(?P<value>\d{4}-\d\d?-\d\d?)\b")
-        return pc.strptime(days, "%Y-%m-%d", "s", error_is_null=True).cast(field.type)
+        return parse_days(texts)
     if pa.types.is_boolean(field.type):
         answers = pc.index_in(pc.utf8_lower(texts), pa.array(["false", "0", "no", "true", "1", "yes"]))
         return pc.greater_equal(answers, 3)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ppi_spark.errors import InputError
 from ppi_spark.formats.decoding import decode
 from ppi_spark.formats.opening import line_blocks, open_binary, read_text
+from ppi_spark.formats.output.json_text import with_nulls_for_nan
 from ppi_spark.formats.tables.sheets import Sheet, check_shape
 from ppi_spark.storage import Location
 
@@ -17,7 +18,6 @@ MAX_NESTING = 8
 """A value that is nested more deeply is kept as its JSON text."""
 
 _OBJECT_ON_ONE_LINE = re.compile(r"\s*\{.*\}[^\S\n]*$", re.MULTILINE)
-_STRING_OR_NAN = re.compile(r'("(?:[^"\\]|\\.)*+"?)|NaN')
 
 Record = dict[str, Any]
 
@@ -46,7 +46,7 @@ def _loads(content: str) -> Any:
         return orjson.loads(content)
     except orjson.JSONDecodeError:
         # Python's own `json` writes an empty cell of a data frame as NaN, which is not JSON.
-        return orjson.loads(_STRING_OR_NAN.sub(lambda match: match[1] or "null", content))
+        return orjson.loads(with_nulls_for_nan(content))
 
 
 def read_json_values(location: Location) -> list[Record]:
