@@ -1,20 +1,28 @@
-"""Runs a model over a program's own articles, and gives a table of their kind: Arrow, pandas or Spark."""
+"""Runs or trains a model on a program's own articles. Results are of their kind: Arrow, pandas or Spark."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ppi_spark.arrays import Floats
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import DOCUMENTS, Tally
 from ppi_spark.formats.merging import with_column
-from ppi_spark.formats.tables.articles import free_name, has_text
+from ppi_spark.formats.tables.articles import HEADER_NAMES, free_name, has_text
+from ppi_spark.formats.tables.columns import column_key, parse_labels
 from ppi_spark.formats.tables.in_memory import Articles, as_table, documents_in
-from ppi_spark.spark.frames import Method, is_spark_frame, map_frame
+from ppi_spark.spark.frames import Method, count_values, is_spark_frame, map_frame, sample_by_value
 from ppi_spark.triage.scoring import Triage, score_documents
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+_TRAINING_COLUMNS = {column_key(name) for name in (*HEADER_NAMES, "record_id", "doi")}
+_MOST_LABEL_SPELLINGS = 100
 
 
 def scored(articles: Any, triage: Triage, reasons: bool) -> Any:
@@ -37,6 +45,36 @@ def findings(articles: Any, find: Method, keep: Sequence[str]) -> Any:
     # With pandas' usual types, one missing id would turn a column of PMIDs into floats.
     whole = {pa.int64(): pd.Int64Dtype(), pa.int32(): pd.Int32Dtype()}
     return found.to_pandas(types_mapper=whole.get) if isinstance(articles, pd.DataFrame) else found
+
+
+def labelled_sample(
+    frame: "DataFrame", label_column: str, most: int, seed: int, tally: Tally
+) -> tuple[pa.Table, Floats, Floats]:
+    """About `most` documents of each class at most, their labels, and for how many rows each one stands."""
+    if label_column not in frame.columns:
+        raise InputError(f"the articles have no column {label_column!r} of labels, only {frame.columns}")
+    if most < 1:
+        raise InputError("max_per_class must be 1 or more")
+    counts = count_values(frame, label_column, _MOST_LABEL_SPELLINGS + 1)
+    spellings = pa.array(list(counts), pa.string())
+    parsed = parse_labels(spellings, lambda _: f"the column {label_column!r}").to_pylist()
+    if len(counts) > _MOST_LABEL_SPELLINGS:
+        raise InputError(f"the column {label_column!r} spells its labels in too many ways; write 1 or 0")
+    label_of = {text: label for text, label in zip(counts, parsed, strict=True) if text and label is not None}
+    sizes = np.array([sum(counts[text] for text in label_of if label_of[text] == own) for own in (0, 1)])
+    tally["left out: no label"] += sum(counts.values()) - int(sizes.sum())
+
+    chances = {text: min(1.0, most / int(sizes[label])) for text, label in label_of.items()}
+    columns = [name for name in frame.columns if column_key(name) in _TRAINING_COLUMNS]
+    sample = sample_by_value(frame, columns, label_column, chances, seed)
+    documents = documents_in(sample.select(range(len(columns)))).select(DOCUMENTS.names)
+    labels = np.array([label_of[text] for text in sample.column(len(columns)).to_pylist()], np.intp)
+    weights = sizes[labels] / np.bincount(labels, minlength=2)[labels]
+    # In order of id, so that the model does not depend on how the rows are partitioned.
+    rows = np.lexsort((labels, documents["record_id"].to_numpy()))
+    rows = rows[has_text(documents).to_numpy()[rows]]
+    tally["left out of the sample: no text"] += len(documents) - len(rows)
+    return documents.take(rows), labels[rows].astype(np.float64), weights[rows]
 
 
 def _moved(own: Iterable[str], results: Iterable[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import hashlib
 import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
+    from pyspark.sql import Column, DataFrame
 
 Method = Callable[[pa.Table], pa.Table]
 
@@ -59,3 +59,24 @@ def _map_batches(packed: _Packed, batches: Iterator[pa.RecordBatch]) -> Iterator
 @lru_cache(_METHODS_KEPT_BY_A_WORKER)
 def _unpacked(packed: _Packed) -> Method:
     return pickle.loads(packed.content)
+
+
+def count_values(frame: "DataFrame", column: str, most: int) -> dict[str | None, int]:
+    """How many rows have each value of a column, as text. Of more than `most` values, only so many."""
+    counts = frame.groupBy(_column(column).cast("string")).count().limit(most)
+    return {row[0]: row[1] for row in counts.collect()}
+
+
+def sample_by_value(
+    frame: "DataFrame", columns: Sequence[str], by: str, chances: Mapping[str, float], seed: int
+) -> pa.Table:
+    """The columns, then `by` as text, of rows drawn with the chance that is given for their value of `by`."""
+    value = _column(by).cast("string")
+    return frame.sampleBy(value, dict(chances), seed).select(*map(_column, columns), value).toArrow()
+
+
+def _column(name: str) -> "Column":
+    """Whatever its name holds: to Spark, a bare dot means a field of a struct."""
+    from pyspark.sql.functions import col
+
+    return col(f"`{name.replace('`', '``')}`")
