@@ -16,7 +16,9 @@ class Mark(NamedTuple):
 
 MARKS = {
     "retracted": Mark("retracted", "MEDLINE lists this article as retracted."),
-    "below_threshold": Mark("below the threshold", "The model does not call this article relevant."),
+    "below_threshold": Mark(
+        "low score", "The article is below the threshold: the model calls it not relevant."
+    ),
     "review": Mark("review", "A review or meta-analysis, by its publication type."),
     "preprint": Mark("preprint", "Not peer reviewed."),
     "title_only": Mark("title only", "There is no abstract, so the score is less sure."),

@@ -183,3 +183,12 @@ def test_what_a_page_of_0_1_0_left_in_the_browser_is_downloaded(show, hand_in):
     entry = json.dumps({"decision": "accept", "curator": "", "time": "2026-03-02T09:00:00.123Z"})
     page = show(articles(), before=f"localStorage.setItem('{key}', '{entry}')")
     assert hand_in(page) == [(77, "Ann", "accept")]
+
+
+def test_an_undo_withdraws_a_decision_that_a_newer_page_shows_as_recorded(show, hand_in):
+    first = show(articles(2))
+    press(first, "ar")
+    hand_in(first)
+    page = show(articles(2), "newer", decisions=hand_in.rows())
+    press(page, "z")
+    assert (states(page), hand_in(page)) == (["accept", ""], [(1, "Ann", "accept")])

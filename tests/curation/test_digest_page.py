@@ -92,7 +92,7 @@ def test_marks_and_filters(show):
     page = show(
         table, marks={"curated": table["pmid"].to_numpy() == 5}, interactions=pa.Table.from_pylist(pairs)
     )
-    labels = ["retracted", "title only", "review", "known pair", "below the threshold", "already curated"]
+    labels = ["retracted", "title only", "review", "known pair", "low score", "already curated"]
     assert page.locator("#list .mark").all_text_contents() == labels
     page.fill("#search", "Kinase yeast")
     assert listed(page) == [1, 4]
@@ -205,7 +205,7 @@ def test_a_page_of_pairs_shows_each_sentence_and_filters_by_the_pairs_score(show
     assert page.locator(".sentence mark").all_text_contents() == ["Akt", "p53"]
     for fact in ("phosphorylation by AKT1", "mutation S15A", "AKT1: human, gene 207, P31749"):
         assert fact in page.text_content(".pairs li")
-    assert page.text_content(".standing strong") == "Score 0.30: the model calls it not relevant"
+    assert page.text_content(".standing strong") == "Article score 0.30: the model calls it not relevant"
 
 
 def test_a_keyboard_reaches_the_pairs_and_scrolls_and_a_menu_decides_nothing(show):

@@ -98,7 +98,7 @@ function articleParts(article, page, search, least) {
     : element("p", "abstract missing", "No abstract: the score rests on the title alone.");
   const noPairs = article.marks.includes("not_searched") ? page.marks.not_searched.meaning : "None was found.";
   const pairPanel = panel("pairs", "Protein pairs", pairs.map(pairItem), noPairs);
-  const verdict = `Score ${article.score.toFixed(2)}: the model calls it ${article.relevant ? "" : "not "}relevant`;
+  const verdict = `${page.ofPairs ? "Article score" : "Score"} ${article.score.toFixed(2)}: the model calls it ${article.relevant ? "" : "not "}relevant`;
   return [
     element("p", "standing", element("strong", "", verdict), ...markChips(article, page)),
     element("h2", "", ...(titleEnd ? highlighted(characters, 0, titleEnd, spans) : ["(no title)"])),

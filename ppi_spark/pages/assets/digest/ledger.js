@@ -48,35 +48,36 @@ class Ledger {
     }
   }
 
-  /** The curator's decision, or "" if the article waits, and their note. @param {Article} article */
-  shown(article) {
+  /** The later of what this browser and the store hold for the curator. @param {Article} article @returns {State} */
+  state(article) {
     const [local, recorded] = [this.local(article), this.recorded(article)];
     const { secondLook, madeAt } = this.page;
-    if (!local || (recorded && recorded.time >= local.time)) {
-      return { decision: (!secondLook && recorded?.decision) || "", note: recorded?.note ?? "" };
-    }
-    const waits = local.open || (secondLook && local.decision === "unsure" && local.time < madeAt);
-    return { decision: waits ? "" : local.decision, note: local.note };
+    if (recorded && !(local && local.time > recorded.time)) return { ...recorded, open: secondLook };
+    if (!local) return { decision: "withdrawn", note: "", open: true };
+    return { ...local, open: local.open || (secondLook && local.decision === "unsure" && local.time < madeAt) };
   }
 
-  /** @param {Article} article @param {string} decision */
-  decide(article, decision) {
-    const before = this.shown(article).decision;
-    if (decision === before) return;
-    this.setSteps([...this.ownSteps(), { id: article.id, before }].slice(-UNDO_STEPS));
-    this.change(article, { decision });
+  /** The curator's decision, or "" if the article waits, and their note. @param {Article} article */
+  shown(article) {
+    const { decision, note, open } = this.state(article);
+    return { decision: open ? "" : decision, note };
   }
 
-  /** @param {Article} article @param {{decision?: string, note?: string}} fields */
+  /** @param {Article} article @param {string} choice */
+  decide(article, choice) {
+    const { decision, open } = this.state(article);
+    if (choice === decision && !open) return;
+    this.setSteps([...this.ownSteps(), { id: article.id, before: { decision, open } }].slice(-UNDO_STEPS));
+    this.change(article, { decision: choice, open: false });
+  }
+
+  /** @param {Article} article @param {Partial<State>} fields */
   change(article, fields) {
-    const { decision, note } = { ...this.shown(article), ...fields };
+    const { decision, note, open } = { ...this.state(article), ...fields };
     const [{ id, pmid, title }, local] = [article, this.local(article)];
-    this.put({
-      ...{ id, pmid, title, note, curator: this.curator, time: timeAfter(local?.time), open: !decision },
-      decision: decision || (this.recorded(article)?.decision ?? "withdrawn"),
-      sent: false,
-      everSent: local?.everSent ?? false,
-    });
+    const everSent = Boolean(local?.everSent || this.recorded(article));
+    const time = timeAfter(local?.time);
+    this.put({ id, pmid, title, curator: this.curator, decision, note, open, time, sent: false, everSent });
   }
 
   /** The curator's last step on an article of this page. */
@@ -91,7 +92,7 @@ class Ledger {
     const article = this.page.articles.find(({ id }) => id === step?.id);
     if (!step || !article) return;
     this.setSteps(this.ownSteps().filter((other) => other !== step));
-    this.change(article, { decision: step.before });
+    this.change(article, step.before);
     return article;
   }
 
@@ -142,12 +143,12 @@ class Ledger {
     this.entries.set(entryKey(entry.curator, entry.id), entry);
   }
 
-  /** @returns {{id: string, before: string}[]} */
+  /** @returns {Step[]} */
   ownSteps() {
     return this.steps.get(this.curator.toLowerCase()) ?? [];
   }
 
-  /** @param {{id: string, before: string}[]} steps */
+  /** @param {Step[]} steps */
   setSteps(steps) {
     this.steps.set(this.curator.toLowerCase(), steps);
   }

@@ -63,6 +63,9 @@
  * @property {boolean} everSent
  */
 
+/** @typedef {Pick<Entry, "decision" | "note" | "open">} State */
+/** @typedef {{id: string, before: Partial<State>}} Step What an undo brings back. */
+
 /**
  * How entries reach the store. It takes them from `ledger.outgoing()`, and tells `ledger.markSent()`.
  * A page that is a file has `Download`; one that is served can send each change instead.
