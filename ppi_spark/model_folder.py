@@ -55,7 +55,7 @@ class ModelFolder:
             raise InputError(f"{folder / INFO_FILE} is damaged: {error!r}") from None
         if found_kind != kind:
             raise InputError(f"{folder} holds a {found_kind} model, and a {kind} model is needed")
-        if found_version != version:
+        if found_version not in range(1, version + 1):
             raise InputError(f"{folder} has model format {found_version}; this release reads {version}")
         for name, checksum in checksums.items():
             files[name] = (folder / name).read_bytes()

@@ -1,6 +1,6 @@
 """`ppi-spark evaluate pairs`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import permutations
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,13 +10,13 @@ from ppi_spark.cli.console import summary
 from ppi_spark.cli.options import Genes, Overwrite, ReportFolder, Taxon
 from ppi_spark.cli.places import locations, optional_location, optional_output
 from ppi_spark.cli.train_pairs import RecipeOptions
-from ppi_spark.storage import Location
 
 if TYPE_CHECKING:
-    from ppi_spark.formats.corpora.pair_corpus import PairCorpus
-    from ppi_spark.formats.documents import Tally
-    from ppi_spark.pairs.comparison.methods import Methods
-    from ppi_spark.pairs.comparison.trials import Trial
+    from ppi_spark.pairs.comparison.methods import Method
+    from ppi_spark.pairs.evaluation import Evaluation
+    from ppi_spark.pairs.training.from_files import CorpusReader
+    from ppi_spark.pairs.training.recipe import Corpus
+    from ppi_spark.tagging.tagger import Tagger
 
 METHODS = ("default", "lpgboost", "naive-bayes", "words", "tf-idf", "hashed", "always-yes")
 
@@ -34,15 +34,26 @@ class Splitting:
         list[str] | None, Option(metavar="CORPUS", help="Train on all the corpora, and test on this one.")
     ] = None
 
-    def trials(self, corpora: list["PairCorpus"], tally: "Tally") -> list["Trial"]:
-        from ppi_spark.formats.corpora.pair_corpus import PairCorpus, read_pair_corpus
+    def run(
+        self, evaluation: "Evaluation", corpora: list["Corpus"], tests: list["Corpus"], names: list[str]
+    ) -> None:
+        from ppi_spark.formats.corpora.pair_corpus import PairCorpus
+        from ppi_spark.pairs.comparison.methods import trained_for
         from ppi_spark.pairs.comparison.trials import Trial
 
-        tests = [read_pair_corpus(file, tally) for file in locations(self.test)]
-        trials = [Trial.across(PairCorpus.joined(corpora), test) for test in tests]
+        plan = [(corpora, test) for test in tests]
         if self.cross:
-            trials += [Trial.across(training, test) for training, test in permutations(corpora, 2)]
-        return trials or [Trial.within(corpus, self.folds, self.seed) for corpus in corpora]
+            plan += [([training], test) for training, test in permutations(corpora, 2)]
+        for training, test in plan or [([], corpus) for corpus in corpora]:
+            sentences = [corpus for corpus in training if isinstance(corpus, PairCorpus)]
+            if not isinstance(test, PairCorpus):
+                evaluation.run_documents(training, test, self.folds, self.seed)
+            elif not training:
+                evaluation.run(Trial.within(test, self.folds, self.seed), names)
+            elif sentences == training:
+                evaluation.run(Trial.across(PairCorpus.joined(sentences), test), names)
+            else:
+                evaluation.run_model(trained_for(evaluation.recipe, training, test), test)
 
 
 @dataclass(frozen=True)
@@ -65,12 +76,13 @@ class Learning:
             raise BadParameter(f"{unknown[0]!r} is no method; choose from {', '.join(METHODS)}")
         return names
 
-    def load(self, recipe: RecipeOptions, tally: "Tally") -> "Methods":
-        from ppi_spark.pairs.comparison.methods import Methods
-        from ppi_spark.pairs.training.from_files import training_part
+    def load(self, tagger: "Tagger", reader: "CorpusReader") -> dict[str, "Method"]:
+        from ppi_spark.formats.corpora.pair_corpus import read_pair_corpus
+        from ppi_spark.papers.pair_methods import PaperMethods
 
-        pretraining = training_part(Location.parse(self.pretrain), tally) if self.pretrain else None
-        return Methods(recipe.load(tally), pretraining, self.frame_width, self.stride)
+        given = optional_location(self.pretrain)
+        pretraining = read_pair_corpus(given, reader.tally).part(held_out=False) if given else None
+        return PaperMethods(tagger, pretraining, self.frame_width, self.stride).by_name
 
 
 def evaluate_pairs(
@@ -99,32 +111,35 @@ def evaluate_pairs(
     names = learning.names()
     if splitting.cross and len(corpora) < 2:
         raise BadParameter("--cross needs two corpora or more")
-    if (model or genes) and (splitting, learning, recipe) != (Splitting(), Learning(), RecipeOptions()):
+    if (model or genes) and (splitting, learning, recipe) != (
+        Splitting(),
+        Learning(),
+        RecipeOptions(texts=recipe.texts),
+    ):
         raise BadParameter("--model and --genes measure a trained model, and take no option for training")
     folder = optional_output(out, overwrite)
 
-    from ppi_spark.formats.corpora.pair_corpus import read_pair_corpus
     from ppi_spark.formats.documents import Tally
     from ppi_spark.genes.index import GeneIndex
     from ppi_spark.pairs.evaluation import Evaluation
     from ppi_spark.pairs.extractor import Extractor
-    from ppi_spark.pairs.training.fitting import Recipe
+    from ppi_spark.pairs.training.recipe import Recipe
 
     tally, trained = Tally(), None if model == "shipped" else optional_location(model)
-    methods = learning.load(recipe, tally)
+    reader = recipe.reader(tally)
     if model or genes:
         extractor = Extractor.load(trained, GeneIndex.load(locations(genes), taxon))
-        methods = replace(methods, recipe=Recipe(extractor.tagger, extractor.parser))
-    evaluation = Evaluation(methods, raw_text, tally)
-    if genes:
+        evaluation = Evaluation(Recipe(extractor.tagger, extractor.parser), {}, raw_text, tally)
         for file in locations(corpora):
-            evaluation.run_relations(extractor, file)
-    elif model:
-        for file in locations(corpora):
-            evaluation.run_model(extractor.model, read_pair_corpus(file, tally))
+            if genes:
+                evaluation.run_relations(extractor, file)
+            else:
+                evaluation.run_model(extractor.model, reader.read(file))
     else:
-        for trial in splitting.trials([read_pair_corpus(file, tally) for file in locations(corpora)], tally):
-            evaluation.run(trial, names)
+        loaded = recipe.load(reader)
+        evaluation = Evaluation(loaded, learning.load(loaded.tagger, reader), raw_text, tally)
+        given = [reader.read(file).without(reader.excluded) for file in locations(corpora)]
+        splitting.run(evaluation, given, [reader.read(file) for file in locations(splitting.test)], names)
     report = evaluation.report()
     report.show()
     if folder:

@@ -12,7 +12,8 @@ from ppi_spark.storage import Location, claim_output
 
 if TYPE_CHECKING:
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.pairs.training.fitting import Recipe
+    from ppi_spark.pairs.training.from_files import CorpusReader
+    from ppi_spark.pairs.training.recipe import Recipe
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,20 @@ class RecipeOptions:
             help="A corpus with another idea of what interacts. It counts half, and not for the threshold.",
         ),
     ] = None
+    teach: Annotated[
+        list[str] | None,
+        Option(metavar="CORPUS", help="Chosen examples. They count in full, but not for the threshold."),
+    ] = None
+    texts: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Articles with the text of labelled records that have only a PMID."),
+    ] = None
+    exclude: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Learn nothing from the PMIDs of this test set.")
+    ] = None
+    precision: Annotated[
+        float, Option(min=0, max=1, help="Raise the threshold until held-out precision reaches this.")
+    ] = 0
     physical: Annotated[
         bool,
         Option("--physical", help="In the --also corpora, count only pairs that bind or modify as true."),
@@ -40,26 +55,39 @@ class RecipeOptions:
     parser: Annotated[
         str | None, Option(metavar="FOLDER", help="A parser of your own, kept in the same way.")
     ] = None
+    spare_tagger: Annotated[
+        list[str] | None,
+        Option(metavar="FOLDER", help="A tagger that finds the mentions of texts that ours was trained on."),
+    ] = None
 
-    def load(self, tally: "Tally") -> "Recipe":
-        from ppi_spark.pairs.training.fitting import Recipe
-        from ppi_spark.pairs.training.from_files import training_part
+    def reader(self, tally: "Tally") -> "CorpusReader":
+        from ppi_spark.pairs.training.from_files import CorpusReader
+
+        return CorpusReader.of(locations(self.texts), locations(self.exclude), tally)
+
+    def load(self, reader: "CorpusReader") -> "Recipe":
+        from ppi_spark.pairs.training.recipe import Recipe
         from ppi_spark.tagging.parser import Parser
         from ppi_spark.tagging.tagger import Tagger
 
         if self.physical and not self.also:
             raise BadParameter("--physical applies to the corpora of --also")
-        also = [training_part(file, tally) for file in locations(self.also)]
-        tagger, parser = (
+        return Recipe(
             Tagger.load(optional_location(self.tagger)),
             Parser.load(optional_location(self.parser)),
+            also=reader.for_training(locations(self.also)),
+            teach=reader.for_training(locations(self.teach)),
+            own_mentions=self.own_mentions,
+            physical=self.physical,
+            spare_taggers=[Tagger.load(folder) for folder in locations(self.spare_tagger)],
+            precision=self.precision,
         )
-        return Recipe(tagger, parser, also, self.own_mentions, self.physical)
 
 
 def train_pairs(
     corpora: Annotated[
-        list[str] | None, Argument(metavar="CORPUS...", help="Pair corpora: XML files, folders or zips.")
+        list[str] | None,
+        Argument(metavar="CORPUS...", help="Sentences in XML, texts in JSON lines, or standoff."),
     ] = None,
     *,
     out: OutFolder,
@@ -74,7 +102,8 @@ def train_pairs(
     engine: Engine,
 ) -> None:
     """Train a model that says which pairs of a sentence interact."""
-    if not corpora and (not features or recipe != RecipeOptions(tagger=recipe.tagger, parser=recipe.parser)):
+    for_fitting = RecipeOptions(tagger=recipe.tagger, parser=recipe.parser, precision=recipe.precision)
+    if not corpora and (not features or recipe != for_fitting):
         raise BadParameter("give pair corpora, or --features alone")
     if workers and not distributed:
         raise BadParameter("--workers needs --distributed")
@@ -85,24 +114,25 @@ def train_pairs(
     from ppi_spark.pairs.training.from_files import TABLE_FILE, FeatureTable, train_on_spark
 
     tally = Tally()
-    loaded = recipe.load(tally)
+    reader = recipe.reader(tally)
+    loaded = recipe.load(reader)
     file = Location.parse(features) / TABLE_FILE if features else None
     if file and not corpora:
         table = FeatureTable.read(file)
     else:
         file = file and claim_output(file, overwrite)
-        table = FeatureTable.of(locations(corpora), loaded, tally)
+        table = FeatureTable.of(reader.for_training(locations(corpora)), loaded)
         if file:
             table.write(file)
     if distributed:
         with engine.runner() as runner:
-            model = train_on_spark(table, file, folder, runner, workers)
+            model = train_on_spark(table, recipe.precision, file, folder, runner, workers)
     else:
-        model = fit(*table)
+        model = fit(table.examples, recipe.precision, table.origin)
     loaded.parser.attached_to(loaded.tagger.attached_to(model.folder)).save(folder)
     summary(f"Wrote a model of {len(table.examples):,} pairs to {folder}", tally)
     quality = model.info["held_out"]
     note(
-        f"On held-out documents: precision {quality['precision']:.3f}, recall {quality['recall']:.3f} "
+        f"On held-out candidates: precision {quality['precision']:.3f}, recall {quality['recall']:.3f} "
         f"and F1 {quality['f1']:.3f} at the threshold of {model.threshold:.3f}"
     )

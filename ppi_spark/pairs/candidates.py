@@ -6,16 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ppi_spark.arrays import Integers, offsets_of, owners, ranges
+from ppi_spark.arrays import Flags, Integers, offsets_of, owners, ranges
 from ppi_spark.formats.corpora.pair_corpus import Entity, PairCorpus, Sentence, Span
 from ppi_spark.formats.documents import Tally
+from ppi_spark.pairs.references import pronouns, self_binding
 from ppi_spark.tagging.tagger import Tagged, Tagger
 from ppi_spark.text.lexicon import Lexicon
-from ppi_spark.text.tokens import tokenise
+from ppi_spark.text.tokens import Tokens, tokenise
 
 MAX_SENTENCE_MENTIONS = 40
 BATCH_PAIRS = 20_000
+
+
+KINDS = ["protein", "family", "complex"]
 
 
 class Mentions(NamedTuple):
@@ -23,12 +28,30 @@ class Mentions(NamedTuple):
     stop: Integers
     """Tokens of the batch, end excluded."""
     entity: Integers
-    """Equal for the mentions of one gene in a sentence."""
+    """Equal for the mentions of one gene in one text."""
+    kind: Integers
+    """A place in KINDS."""
+    row: Integers
+    """The mention's row among the gene mentions. A pronoun has that of the name which it stands for."""
+    is_pronoun: Flags
+
+    @classmethod
+    def of_spans(cls, first: Integers, stop: Integers, entity: Integers) -> "Mentions":
+        return cls(
+            first, stop, entity, np.zeros(len(first), int), np.arange(len(first)), np.zeros(len(first), bool)
+        )
 
     @classmethod
     def of_genes(cls, genes: pa.Table) -> "Mentions":
         """From the table that `GeneIndex.mentions` gives."""
-        return cls(*(genes[name].to_numpy() for name in ("first_token", "end_token", "entity")))
+        spans = cls.of_spans(*(genes[name].to_numpy() for name in ("first_token", "end_token", "entity")))
+        return spans._replace(kind=pc.index_in(genes["kind"], pa.array(KINDS)).to_numpy())
+
+    def with_pronouns(self, tokens: Tokens) -> "Mentions":
+        first, stop, meant = pronouns(tokens, self.first, self.stop, self.entity)
+        more = first, stop, self.entity[meant], self.kind[meant], meant, True
+        places = np.searchsorted(self.first, first)
+        return Mentions(*(np.insert(own, places, added) for own, added in zip(self, more, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -44,23 +67,35 @@ class Candidates:
         return len(self.a)
 
 
-def text_candidates(tagged: Tagged, mentions: Mentions, tally: Tally) -> Iterator[Candidates]:
+def text_candidates(
+    tagged: Tagged, mentions: Mentions, tally: Tally, implied: bool = True, sentences: Flags | None = None
+) -> Iterator[Candidates]:
     """Every two mentions of different genes in a sentence, in batches of whole sentences.
 
-    The mentions are in the order of the text.
+    The mentions are in the order of the text. `implied` adds homodimers, and pairs with a pronoun.
+    `sentences` says which are worth reading, besides those with a homodimer.
     """
-    _, firsts, sizes = np.unique(
-        tagged.tokens.sentence_of[mentions.first], return_index=True, return_counts=True
+    tokens = tagged.tokens
+    if implied:
+        mentions = mentions.with_pronouns(tokens)
+    binds_itself = np.zeros(len(mentions.first), bool)
+    if implied:
+        binds_itself[self_binding(tokens, mentions.first, mentions.stop)] = True
+    sentence, firsts, sizes = np.unique(
+        tokens.sentence_of[mentions.first], return_index=True, return_counts=True
     )
     crowded = sizes > MAX_SENTENCE_MENTIONS
     tally[f"sentences skipped for having over {MAX_SENTENCE_MENTIONS} gene mentions"] += int(crowded.sum())
-    kept = np.flatnonzero((sizes > 1) & ~crowded)
+    readable = (sizes > 1) if sentences is None else (sizes > 1) & sentences[sentence]
+    kept = np.flatnonzero(
+        ~crowded & (readable | np.isin(sentence, tokens.sentence_of[mentions.first[binds_itself]]))
+    )
     batch_of = np.cumsum(sizes[kept] * (sizes[kept] - 1) // 2) // BATCH_PAIRS
     for batch in np.split(kept, np.flatnonzero(np.diff(batch_of)) + 1):
         a, b = _combinations(firsts[batch], sizes[batch])
-        differ = mentions.entity[a] != mentions.entity[b]
-        if differ.any():
-            yield Candidates(tagged, mentions, a[differ], b[differ])
+        paired = np.where(a == b, binds_itself[a], mentions.entity[a] != mentions.entity[b])
+        if paired.any():
+            yield Candidates(tagged, mentions, a[paired], b[paired])
 
 
 def numbered(high: Integers, low: Integers) -> Integers:
@@ -70,7 +105,7 @@ def numbered(high: Integers, low: Integers) -> Integers:
 
 def _combinations(firsts: Integers, sizes: Integers) -> tuple[Integers, Integers]:
     members, sentence = ranges(firsts, firsts + sizes)
-    b, member = ranges(members + 1, (firsts + sizes)[sentence])
+    b, member = ranges(members, (firsts + sizes)[sentence])
     return members[member], b
 
 
@@ -85,7 +120,7 @@ def corpus_candidates(corpus: PairCorpus, tagger: Tagger) -> Candidates:
     first, stop = tokens.covering(text, start, end)
 
     names = Lexicon.of("".join(filter(str.isalnum, entity.text)) for entity, _ in entities).lower_hash
-    mentions = Mentions(first, stop, np.unique(names, return_inverse=True)[1])
+    mentions = Mentions.of_spans(first, stop, numbered(text, np.unique(names, return_inverse=True)[1]))
 
     pairs = [
         (base + pair.a, base + pair.b)

@@ -1,7 +1,7 @@
 """The evaluate step for pairs: runs methods through trials, and makes the report."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import mean, stdev
 
@@ -9,20 +9,25 @@ import numpy as np
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
-from ppi_spark.evaluation.metrics import Confusion, confusion
+from ppi_spark.evaluation.folds import document_folds
+from ppi_spark.evaluation.metrics import confusion
 from ppi_spark.evaluation.report import Cell, Report, System, Table
 from ppi_spark.evaluation.significance import paired_t_test
+from ppi_spark.formats.batching import text_batches
 from ppi_spark.formats.corpora.annotated import documents_of
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus
+from ppi_spark.formats.corpora.pair_documents import PairDocuments
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import KEYED_INTERACTIONS
 from ppi_spark.formats.reading import read_annotated
 from ppi_spark.genes.index import GeneIndex
-from ppi_spark.pairs.comparison.methods import Methods, Verdicts
+from ppi_spark.pairs.comparison.found import SURE, Judgement
+from ppi_spark.pairs.comparison.methods import Method, Verdicts, trained_for, verdicts_of
 from ppi_spark.pairs.comparison.trials import Trial
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.model import PairModel
-from ppi_spark.pairs.training.raw_text import as_articles, count_found
+from ppi_spark.pairs.training.raw_text import as_articles, as_running_text
+from ppi_spark.pairs.training.recipe import Corpus, Recipe
 from ppi_spark.progress import track
 from ppi_spark.storage import Location
 
@@ -36,8 +41,13 @@ _TABLES = {
     ),
     "raw": (
         "From raw text, with our own tagger's mentions",
-        ["Corpus", "True pairs", "Extracted", "Precision", "Recall", "F1"],
-        "A mention stands for the entity that it overlaps most. A pair with an unlabelled mention is wrong.",
+        ["Corpus", "True pairs", "Extracted", "Precision", "Recall", "F1", f"Precision from {SURE}"],
+        "A mention stands for the name that it overlaps most. A document's pair counts once.",
+    ),
+    "types": (
+        "Reactions, among the right pairs",
+        ["Corpus", "Labelled reactions", "F1 of their kind", "Enzymes named", "Share right"],
+        "Pairs whose reaction the corpus gives no PSI-MI name are left out of the F1.",
     ),
     "relations": (
         "Gene pairs of whole articles, from raw text",
@@ -50,8 +60,8 @@ _TABLES = {
             "Pairs an article",
             "With names only too",
         ],
-        "Only genes of the gene files count, and negated evidence does not. A pair of one gene "
-        "is never extracted, and counts as missed. Pairs an article are distinct, and have two gene ids.",
+        "Only genes of the gene files count, and negated evidence does not. "
+        "Pairs an article are distinct, and have two gene ids.",
     ),
     "importance": (
         "Feature importance",
@@ -63,7 +73,9 @@ _TABLES = {
 
 @dataclass
 class Evaluation:
-    methods: Methods
+    recipe: Recipe
+    others: Mapping[str, Method] = field(default_factory=dict)
+    """The methods besides our own, which is called `default`."""
     raw_text: bool = False
     tally: Tally = field(default_factory=Tally)
     systems: list[System] = field(default_factory=list)
@@ -74,7 +86,7 @@ class Evaluation:
         tests = [split.test for split in trial.splits]
         f1 = {}
         for name in names:
-            method = self.methods.by_name[name]
+            method = self._default if name == "default" else self.others[name]
             verdicts = [method(*split) for split in track(list(trial.splits), f"{trial.name}: {name}")]
             f1[name] = self._record(trial.name, name, tests, verdicts)
             if trial.crosses_corpora and (model := verdicts[0].model):
@@ -86,15 +98,28 @@ class Evaluation:
         if trial.note:
             self.notes.append(trial.note)
 
-    def run_model(self, model: PairModel, corpus: PairCorpus) -> None:
+    def run_documents(self, training: Sequence[Corpus], test: PairDocuments, folds: int, seed: int) -> None:
+        """Our model on raw text: trained on other corpora, or else on folds of this one."""
+        articles, judgement = np.array(sorted(test.every_article)), Judgement()
+        fold = np.zeros(len(articles)) if training else document_folds(articles, folds, seed)
+        for number in track(np.unique(fold).tolist(), test.name):
+            tested = test.without(articles[fold != number])
+            self._judge(trained_for(self.recipe, training or [test], tested), tested, judgement)
+        self._record_raw(test.name, judgement)
+
+    def run_model(self, model: PairModel, corpus: Corpus) -> None:
         """A trained model, on the articles that it has not seen."""
         unseen = corpus.without(model.training_articles)
-        if not any(unseen.pairs()):
+        if not (any(unseen.pairs()) if isinstance(unseen, PairCorpus) else unseen.documents):
             raise InputError(
                 f"the model was trained on every pair of {corpus.name}; evaluate without --model"
             )
         self._note_seen(corpus.name, len(corpus.documents) - len(unseen.documents))
-        self._record(corpus.name, "model", [unseen], [self.methods.apply(model, unseen)])
+        if isinstance(unseen, PairCorpus):
+            self._record(corpus.name, "model", [unseen], [verdicts_of(model, self.recipe, unseen)])
+        else:
+            self._judge(model, unseen, judgement := Judgement())
+            self._record_raw(corpus.name, judgement)
 
     def run_relations(self, extractor: Extractor, file: Location) -> None:
         """Articles whose relations are pairs of gene ids. Not all are listed, so there is no precision."""
@@ -146,9 +171,10 @@ class Evaluation:
         self.rows["importance"] += [[corpus, method, name, total / len(tests)] for name, total in top]
         models = [one.model for one in verdicts if one.model]
         if self.raw_text and models:
-            found = sum(map(self._from_raw_text, models, tests), Confusion())
-            counts = [found.tp + found.fn, found.tp + found.fp]
-            self.rows["raw"].append([corpus, *counts, found.precision, found.recall, found.f1])
+            judgement = Judgement()
+            for model, test in zip(models, tests, strict=True):
+                self._judge(model, as_running_text(test), judgement, repeats=True)
+            self._record_raw(corpus, judgement)
         return [
             confusion(truth, one.scores >= one.threshold).f1
             for truth, one in zip(labels, verdicts, strict=True)
@@ -167,12 +193,31 @@ class Evaluation:
             "training. It looks at the test corpus's scores, though not at its labels."
         )
 
-    def _from_raw_text(self, model: PairModel, test: PairCorpus) -> Confusion:
-        recipe = self.methods.recipe
-        extractor = Extractor(model, GeneIndex.load(), recipe.tagger, recipe.parser)
-        # The corpora label every two mentions, so a pair that a sentence repeats counts each time.
-        pairs = extractor.extract(as_articles(test), self.tally, candidates=True)
-        return count_found(test, pairs.filter(pairs["interacts"]))
+    def _default(self, training: PairCorpus, test: PairCorpus) -> Verdicts:
+        return verdicts_of(trained_for(self.recipe, [training], test), self.recipe, test)
+
+    def _judge(
+        self, model: PairModel, test: PairDocuments, judgement: Judgement, repeats: bool = False
+    ) -> None:
+        """With `repeats`, a pair that a sentence repeats counts each time, as sentence corpora have it."""
+        extractor = Extractor(model, GeneIndex.load(), self.recipe.tagger, self.recipe.parser)
+        # Names without offsets have no types either, so chemicals would count as missed proteins.
+        documents = [one for one in test.documents if one.has_offsets] or test.documents
+        self.tally["documents not judged: others of their corpus have offsets"] += len(test.documents) - len(
+            documents
+        )
+        for batch in text_batches(as_articles(documents)):
+            judgement.add(documents[: len(batch)], extractor.extract(batch, self.tally, repeats))
+            documents = documents[len(batch) :]
+
+    def _record_raw(self, corpus: str, judgement: Judgement) -> None:
+        pairs, reactions, enzymes = judgement.pairs, judgement.reactions, judgement.enzymes
+        figures = [pairs.precision, pairs.recall, pairs.f1, judgement.sure.precision]
+        self.rows["raw"].append([corpus, pairs.tp + pairs.fn, pairs.tp + pairs.fp, *figures])
+        if labelled := reactions.tp + reactions.fn:
+            self.rows["types"].append(
+                [corpus, labelled, reactions.f1, enzymes.tp + enzymes.fp, enzymes.precision]
+            )
 
     def _note_seen(self, name: str, count: int) -> None:
         if count:

@@ -1,11 +1,10 @@
 """From articles, or from a pair corpus, to scored pairs with their evidence."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, Singles
 from ppi_spark.formats.batching import joined, text_batches
@@ -21,11 +20,14 @@ from ppi_spark.formats.interactions import (
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.model_folder import fingerprint_of
 from ppi_spark.pairs.candidates import BATCH_PAIRS, Candidates, Mentions, corpus_candidates, text_candidates
+from ppi_spark.pairs.features.article import contact_sentences, triage_screen
+from ppi_spark.pairs.features.every import features_of
+from ppi_spark.pairs.features.measures import Measured
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.repeats import without_repeats
 from ppi_spark.pairs.syntax.analysis import Analysis
-from ppi_spark.pairs.syntax.cues import Cue
-from ppi_spark.pairs.syntax.reactions import BINDING, TYPE_NAMES
+from ppi_spark.pairs.syntax.reaction_words import BINDING, TYPE_NAMES
+from ppi_spark.pairs.syntax.reactions import nearest_reactions
 from ppi_spark.storage import Location
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
@@ -33,6 +35,12 @@ from ppi_spark.tagging.tagger import Tagged, Tagger
 SEARCHED, PAIRS = "records searched for pairs", "pairs found"
 
 Columns = dict[str, pa.Array | np.ndarray]
+
+
+class _Scored(NamedTuple):
+    analysis: Analysis
+    measured: Measured
+    scores: Singles
 
 
 @dataclass(frozen=True)
@@ -54,8 +62,8 @@ class Extractor:
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever any of the four parts does."""
-        parts = self.model, self.genes, self.tagger.folder, self.parser
+        """Changes whenever any model that it reads does."""
+        parts = self.model, self.genes, self.tagger.folder, self.parser, triage_screen()
         return fingerprint_of(" ".join(part.fingerprint for part in parts).encode())
 
     def keyed_pairs(
@@ -91,18 +99,29 @@ class Extractor:
         candidates: bool = False,
         favoured: Flags | None = None,
     ) -> pa.Table:
-        """The same from gene mentions. Where a sentence repeats a pair, `favoured` ones are shown."""
+        """The same from all the gene mentions of a batch.
+
+        Given `favoured` mentions, only their sentences are read, and they are shown where a pair is repeated.
+        """
+        tokens, mentions, tables = tagged.tokens, Mentions.of_genes(genes), []
+        wanted = np.ones(len(tokens.sentence_offsets), bool)
+        if favoured is not None:
+            wanted[:] = False
+            # The next sentence may refer back to it.
+            wanted[tokens.sentence_of[mentions.first[favoured]] + np.array([[0], [1]])] = True
+        if self.model.needs_contact_word and not candidates:
+            wanted[:-1] &= contact_sentences(tokens)
         favoured = np.zeros(len(genes), bool) if favoured is None else favoured
-        tables = []
-        for batch in text_candidates(tagged, Mentions.of_genes(genes), tally):
-            analysis = Analysis.of(batch, self.parser)
-            scores, rows = self._scored(analysis, candidates)
+        for batch in text_candidates(tagged, mentions, tally, self.model.reads_context, wanted):
+            scored = self._scored(batch)
+            rows = np.flatnonzero((scored.scores >= self.threshold) | candidates)
             if not candidates:
-                distinct = without_repeats(analysis, rows, scores, genes, favoured)
+                distinct = without_repeats(scored.analysis, rows, scored.scores, genes, favoured)
                 tally["pairs left out: said again in their sentence"] += len(rows) - len(distinct)
                 rows = distinct
-            columns = _evidence(batch, genes, rows) | self._verdicts(analysis, scores, rows)
-            tables.append(pa.table(columns, INTERACTIONS))
+            tables.append(
+                pa.table(_evidence(batch, genes, rows) | self._verdicts(scored, rows), INTERACTIONS)
+            )
         return joined(tables, INTERACTIONS)
 
     def extract_corpus(self, corpus: PairCorpus, tally: Tally, candidates: bool = False) -> pa.Table:
@@ -111,58 +130,66 @@ class Extractor:
         for batch in corpus.batches(BATCH_PAIRS):
             pairs = list(batch.pairs())
             tally["pairs of the corpus scored"] += len(pairs)
-            analysis = Analysis.of(corpus_candidates(batch, self.tagger), self.parser)
-            scores, rows = self._scored(analysis, candidates)
+            scored = self._scored(corpus_candidates(batch, self.tagger))
+            rows = np.flatnonzero((scored.scores >= self.threshold) | candidates)
             table = pa.Table.from_pylist([_corpus_evidence(*pairs[row]) for row in rows], CORPUS_INTERACTIONS)
             columns = dict(zip(table.column_names, table.columns, strict=True))
-            tables.append(pa.table(columns | self._verdicts(analysis, scores, rows), CORPUS_INTERACTIONS))
+            tables.append(pa.table(columns | self._verdicts(scored, rows), CORPUS_INTERACTIONS))
         return joined(tables, CORPUS_INTERACTIONS)
 
-    def _scored(self, analysis: Analysis, candidates: bool) -> tuple[Singles, Integers]:
-        """Every pair's score, and the pairs to show."""
-        scores = self.model.score(analysis)
-        return scores, np.flatnonzero((scores >= self.threshold) | candidates)
+    def _scored(self, candidates: Candidates) -> _Scored:
+        analysis = Analysis.of(candidates, self.parser)
+        views, measured = features_of(analysis, self.model.reads_context)
+        return _Scored(analysis, measured, self.model.score(self.model.gram_sums(views), measured))
 
-    def _verdicts(self, analysis: Analysis, scores: Singles, rows: Integers) -> Columns:
+    def _verdicts(self, scored: _Scored, rows: Integers) -> Columns:
         """What the model and the rules say of some pairs."""
-        keyword = analysis.keyword[rows]
-        words = analysis.outline.spelling(keyword[keyword >= 0])
-        modifies, mutation = analysis.keyword_cue[rows] == Cue.MODIFY, analysis.mutation[rows]
-        mutations = analysis.outline.candidates.tagged.tokens.span_text(
-            mutation.clip(0), mutation.clip(0) + 1
-        )
+        analysis, scores = scored.analysis, scored.scores[rows]
+        outline, keyword, mutation = analysis.outline, analysis.keyword[rows], analysis.mutation[rows]
+        mutated = mutation[mutation >= 0]
+        reacts = self.model.are_reactions(scored.measured, rows)
+        types = np.full(len(rows), BINDING)
+        types[reacts] = nearest_reactions(outline, analysis.keyword, rows[reacts])
         return {
-            "score": scores[rows],
-            "interacts": (scores[rows] >= self.threshold) & ~analysis.denied[rows],
-            "type": pa.array(TYPE_NAMES).take(np.where(modifies, analysis.reaction[rows], BINDING)),
-            "enzyme": pa.array(["a", "b"]).take(pa.array(analysis.b_acts[rows].astype(int), mask=~modifies)),
-            "mutation": pc.if_else(mutation >= 0, mutations, None),
-            "interaction_word": words.take(pa.array(np.cumsum(keyword >= 0) - 1, mask=keyword < 0)),
+            "score": scores,
+            "interacts": (scores >= self.threshold) & ~analysis.denied[rows],
+            "type": pa.array(TYPE_NAMES).take(types),
+            "enzyme": pa.array(["a", "b"]).take(pa.array(analysis.b_acts[rows].astype(int), mask=~reacts)),
+            "interaction_word": _spread(outline.spelling(keyword[keyword >= 0]), keyword >= 0),
             "negated": analysis.denied[rows],
             "speculated": analysis.speculated[rows],
+            "mutation": _spread(
+                outline.candidates.tagged.tokens.span_text(mutated, mutated + 1), mutation >= 0
+            ),
         }
 
 
+def _spread(values: pa.Array, present: Flags) -> pa.Array:
+    """The values at the flagged places, and null at the others."""
+    return values.take(pa.array(np.cumsum(present) - 1, mask=~present))
+
+
 def _evidence(candidates: Candidates, genes: pa.Table, rows: Integers) -> Columns:
-    """The document, the sentence and the two partners of some pairs."""
+    """The document, the sentence and the two partners of some pairs.
+
+    For a pronoun the partner is the name that it stands for, and the sentence before is evidence too.
+    """
     tokens, mentions = candidates.tagged.tokens, candidates.mentions
+    first, stop = genes["first_token"].to_numpy(), genes["end_token"].to_numpy()
 
     def span(text_column: str, prefix: str, first: Integers, stop: Integers) -> Columns:
         offsets = {f"{prefix}_start": tokens.start[first], f"{prefix}_end": tokens.end[stop - 1]}
         return {text_column: tokens.span_text(first, stop), **offsets}
 
-    a, b = candidates.a[rows], candidates.b[rows]
-    sentence, bounds = tokens.sentence_of[mentions.first[a]], tokens.sentence_offsets
+    a, b = mentions.row[candidates.a[rows]], mentions.row[candidates.b[rows]]
+    opening, closing = tokens.sentence_of[first[a]], tokens.sentence_of[mentions.first[candidates.b[rows]]]
     columns: Columns = {"document": genes["document"].take(a)}
-    columns |= span("sentence", "sentence", bounds[sentence], bounds[sentence + 1])
-    for side, mention in (("a", a), ("b", b)):
-        columns |= span(f"{side}_text", side, mentions.first[mention], mentions.stop[mention])
-        columns |= {
-            f"{side}_{f.name}": genes[f.name].take(mention)
-            if f.name in genes.column_names
-            else pa.nulls(len(mention), f.type)
-            for f in IDENTIFICATION
-        }
+    columns |= span(
+        "sentence", "sentence", tokens.sentence_offsets[opening], tokens.sentence_offsets[closing + 1]
+    )
+    for side, row in (("a", a), ("b", b)):
+        columns |= span(f"{side}_text", side, first[row], stop[row])
+        columns |= {f"{side}_{name}": genes[name].take(row) for name in IDENTIFICATION.names}
     return columns
 
 

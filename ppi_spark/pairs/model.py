@@ -1,6 +1,6 @@
-"""The pair model: the mean log-odds of a linear model over n-grams and of trees over measures."""
+"""The pair model: a linear model over n-grams and trees over measures, calibrated to one probability."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,31 +8,49 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Floats, Singles
+from ppi_spark.arrays import Flags, Floats, Integers, Singles
 from ppi_spark.logistic import probability
 from ppi_spark.model_folder import ModelFolder
-from ppi_spark.pairs.features.grams import COLUMNS
-from ppi_spark.pairs.features.measures import measures
-from ppi_spark.pairs.features.views import views
-from ppi_spark.pairs.syntax.analysis import Analysis
+from ppi_spark.pairs.features.grams import COLUMNS, View
+from ppi_spark.pairs.features.measures import Measured
+from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.storage import Location
 from ppi_spark.trees import Trees
 
-KIND, FORMAT_VERSION = "pairs", 1
+KIND, FORMAT_VERSION = "pairs", 2
 
-AUXILIARY = "auxiliary"
-"""The measure that marks training pairs from a corpus with another idea of what interacts."""
+MEAN = {"grams": 0.5, "trees": 0.5}
+"""The calibration of a model of format 1."""
+_REACTIONS = "reactions."
 
 
 class Learners(NamedTuple):
     weights: Singles
     bias: float
     trees: Trees
+    names: list[str]
+    """The measures that the trees were grown on."""
 
-    def scores(self, gram_sums: Floats, measured: Singles, aliases: Flags) -> Singles:
-        """`measured` holds the trees' columns. Two names for one thing never interact."""
-        margins = (gram_sums + self.bias + self.trees.margins(measured)) / 2
-        return np.where(aliases, 0, probability(margins)).astype(np.float32)
+    def opinions(self, gram_sums: Floats, measured: Measured) -> dict[str, NDArray[Any]]:
+        """What the calibration weighs. A homodimer is found by rule, so only the article counts for it."""
+        opinions = {"grams": gram_sums + self.bias, "trees": tree_margins(self.trees, self.names, measured)}
+        if "triage" not in measured:
+            return opinions
+        itself = measured["same_mention"] > 0
+        # Among relevant articles, the more relevant ones have no truer pairs.
+        doubt = np.minimum(measured["triage"], 0)
+        opinions = {name: margins * ~itself for name, margins in opinions.items()}
+        return opinions | {"triage": doubt, "homodimer": itself, "intercept": np.ones(len(itself))}
+
+
+def tree_margins(trees: Trees, names: list[str], measured: Measured) -> Singles:
+    return trees.margins(np.array([measured[names[column]] for column in trees.columns], np.float32).T)
+
+
+def calibrated(opinions: Mapping[str, NDArray[Any]], slopes: Mapping[str, float], aliases: Flags) -> Singles:
+    """Two names for one thing never interact."""
+    margins = np.sum([slope * opinions[name] for name, slope in slopes.items()], axis=0)
+    return np.where(aliases, 0, probability(margins)).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -40,16 +58,21 @@ class PairModel:
     folder: ModelFolder
 
     @classmethod
-    def build(cls, learners: Learners, info: Mapping[str, Any], articles: NDArray[np.str_]) -> "PairModel":
-        """`info` has the `threshold`, and the names of the trees' `measures`."""
+    def build(
+        cls, learners: Learners, reactions: Trees | None, info: Mapping[str, Any], articles: NDArray[np.str_]
+    ) -> "PairModel":
+        """`reactions` tell a reaction from mere binding. `info` has the `threshold` and the `calibration`."""
         columns = np.flatnonzero(learners.weights)
         arrays: dict[str, NDArray[Any]] = {
             "column_steps": np.diff(columns, prepend=0).astype(np.int32),
             "weights": learners.weights[columns].astype(np.float16),
             "articles": articles,
+            **learners.trees.arrays,
         }
-        described = {**info, "bias": learners.bias}
-        return cls(ModelFolder.build(KIND, FORMAT_VERSION, described, arrays | learners.trees.arrays))
+        if reactions:
+            arrays |= {_REACTIONS + name: array for name, array in reactions.arrays.items()}
+        described = {**info, "bias": learners.bias, "measures": learners.names}
+        return cls(ModelFolder.build(KIND, FORMAT_VERSION, described, arrays))
 
     @classmethod
     def load(cls, location: Location | None = None) -> "PairModel":
@@ -75,6 +98,16 @@ class PairModel:
         return self.info["threshold"]
 
     @property
+    def reads_context(self) -> bool:
+        """Whether the model knows the features of `features.context`, homodimers and pronouns."""
+        return self.info["format_version"] > 1
+
+    @property
+    def needs_contact_word(self) -> bool:
+        """Whether sentences without one hold so few of its pairs that they need not be parsed."""
+        return self.info.get("needs_contact_word", False)
+
+    @property
     def training_articles(self) -> list[str]:
         return self.folder.arrays["articles"].tolist()
 
@@ -83,17 +116,27 @@ class PairModel:
         arrays = self.folder.arrays
         weights = np.zeros(COLUMNS, np.float32)
         weights[np.cumsum(arrays["column_steps"])] = arrays["weights"]
-        return Learners(weights, self.info["bias"], Trees.from_arrays(arrays))
+        return Learners(weights, self.info["bias"], Trees.from_arrays(arrays), self.info["measures"])
 
-    @property
-    def tree_measures(self) -> list[str]:
-        """The names of the measures that the trees read, in the order of their columns."""
-        return [self.info["measures"][column] for column in self.learners.trees.columns]
+    def gram_sums(self, views: Sequence[View]) -> Floats:
+        return np.sum([view.dot(self.learners.weights) for view in views], axis=0)
 
-    def score(self, analysis: Analysis) -> Singles:
-        """The probability that each pair interacts."""
-        learners, count = self.learners, len(analysis.outline.a)
-        gram_sums = np.sum([view.dot(learners.weights) for view in views(analysis)], axis=0)
-        found = dict(measures(analysis)) | {AUXILIARY: np.zeros(count)}
-        measured = np.array([found[name] for name in self.tree_measures], np.float32)
-        return learners.scores(gram_sums, measured.T, analysis.aliases)
+    def score(self, gram_sums: Floats, measured: Measured) -> Singles:
+        """The probability that each pair's sentence says that it interacts, or denies just that."""
+        opinions = self.learners.opinions(gram_sums, measured)
+        scores = calibrated(opinions, self.info.get("calibration", MEAN), measured["aliases"] > 0)
+        return scores * (measured["contact_sentence"] > 0) if self.needs_contact_word else scores
+
+    def are_reactions(self, measured: Measured, rows: Integers) -> Flags:
+        """Whether one partner of each of some pairs modifies the other. Without trees, the verb decides."""
+        if not self._reaction_trees:
+            return measured["keyword_class"][rows] == Cue.MODIFY
+        chosen = {name: values[rows] for name, values in measured.items()}
+        margins = tree_margins(self._reaction_trees, self.learners.names, chosen)
+        return (margins > 0) & (chosen["same_mention"] == 0)
+
+    @cached_property
+    def _reaction_trees(self) -> Trees | None:
+        arrays = self.folder.arrays
+        own = {name.removeprefix(_REACTIONS): arrays[name] for name in arrays if name.startswith(_REACTIONS)}
+        return Trees.from_arrays(own) if own else None

@@ -25,7 +25,7 @@ def without_repeats(
     outline = analysis.outline
     mentions, a, b = outline.candidates.mentions, outline.candidates.a[rows], outline.candidates.b[rows]
     worse, better = _second_names(analysis, genes)
-    gene, flaws = mentions.entity.copy(), np.where(favoured, 0, 3)
+    gene, flaws = mentions.entity.copy(), np.where(favoured[mentions.row], 0, 3)
     gene[worse] = gene[better]
     flaws[worse] += 1
     partners = numbered(np.minimum(gene[a], gene[b]), np.maximum(gene[a], gene[b]))
@@ -38,8 +38,9 @@ def _second_names(analysis: Analysis, genes: pa.Table) -> tuple[Integers, Intege
     """The mentions of each "A (B)" that is one gene: the worse name, and the better: known, or shorter."""
     candidates, pairs = analysis.outline.candidates, np.flatnonzero(glosses(analysis.outline))
     a, b = candidates.a[pairs], candidates.b[pairs]
-    a_known, b_known = (genes["gene_id"].take(side).is_valid().to_numpy() for side in (a, b))
-    a_name, b_name = (genes["name"].take(side) for side in (a, b))
+    rows = candidates.mentions.row[a], candidates.mentions.row[b]
+    a_known, b_known = (genes["gene_id"].take(side).is_valid().to_numpy() for side in rows)
+    a_name, b_name = (genes["name"].take(side) for side in rows)
     # With no space, the bracket holds a superscript: a subunit in SCF(Skp2), but a name in p27(Kip1).
     spaced = ~candidates.tagged.tokens.glued[candidates.mentions.stop[a]]
     one_gene = (spaced | pc.match_substring_regex(a_name, _NAMED_BY_WEIGHT).to_numpy()) & ~(a_known & b_known)

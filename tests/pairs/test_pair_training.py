@@ -1,32 +1,39 @@
 """`train pairs` and `evaluate pairs`, on a made-up relation."""
 
 import json
+import random
+import re
 import shutil
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from made_up_genes import HUMAN, gene_info, saved
-from made_up_pairs import corpus_of, random_corpus, sentence, write_corpus
+from made_up_pairs import GENES, corpus_of, random_corpus, sentence, write_corpus
 
 from ppi_spark.evaluation.metrics import Confusion
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus
-from ppi_spark.pairs.candidates import corpus_candidates
-from ppi_spark.pairs.comparison import methods
+from ppi_spark.genes.index import GeneIndex
+from ppi_spark.pairs.comparison.found import Judgement
+from ppi_spark.pairs.comparison.methods import trained_for
 from ppi_spark.pairs.comparison.trials import Trial
+from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.model import PairModel
-from ppi_spark.pairs.syntax.analysis import Analysis
-from ppi_spark.pairs.training import fitting
-from ppi_spark.pairs.training.examples import Examples
-from ppi_spark.pairs.training.raw_text import count_found, with_own_mentions
+from ppi_spark.pairs.training import learning
+from ppi_spark.pairs.training.from_files import CorpusReader
+from ppi_spark.pairs.training.raw_text import as_running_text
+from ppi_spark.pairs.training.recipe import Recipe
+from ppi_spark.storage import Location
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagger
 
 
 @pytest.fixture(autouse=True)
 def few_rounds(monkeypatch):
-    monkeypatch.setattr(fitting, "ROUNDS", 20)
+    monkeypatch.setattr(learning, "ROUNDS", 20)
 
 
 @pytest.fixture
@@ -75,10 +82,60 @@ def test_too_little_to_learn_from(cli, tmp_path):
 
 
 def test_training_and_extraction_see_the_same_features():
-    corpus, tagger, parser, model = random_corpus([1, 2]), Tagger.load(), Parser.load(), PairModel.load()
-    expected = model.score(Analysis.of(corpus_candidates(corpus, tagger), parser))
-    found = fitting.scores_of(model.learners, Examples.of(corpus, tagger, parser))
-    np.testing.assert_allclose(found, expected, atol=1e-5)
+    corpus, extractor = random_corpus([1, 2]), Extractor.load(None, GeneIndex.load())
+    examples, model = Recipe(extractor.tagger, extractor.parser).of_sentences(corpus), extractor.model
+    found = model.score(examples.grams @ model.learners.weights, examples.measured)
+    np.testing.assert_allclose(found, extractor.extract_corpus(corpus, Counter(), True)["score"], atol=1e-5)
+
+
+def test_a_model_of_the_first_release_scores_as_it_did():
+    extractor = Extractor.load(Location.parse(Path(__file__).parent / "model_of_0.1.0"), GeneIndex.load())
+    found = extractor.extract_corpus(random_corpus([100]), Counter(), candidates=True)
+    np.testing.assert_allclose(
+        found["score"], [0.9569, 0.9736, 0.9699, 0.0251, 0.0319, 0.0085, 0.008, 0.0069], atol=1e-4
+    )
+
+
+def labelled_texts(path, pmids):
+    """Each text names its pair twice, and only one of the two sentences says why it is one."""
+    records = []
+    for pmid in pmids:
+        a, b, c, d = random.Random(pmid).sample(GENES, 4)
+        text = f"A study.\n{a} and {b} were measured. {a} outshines {b} in cells. {c} and {d} were measured."
+        records.append({"pmid": pmid, "text": text, "pairs": [[a, b]]})
+    path.write_text("".join(f"{json.dumps(record)}\n" for record in records))
+    return path
+
+
+def test_pairs_of_names_are_learnt_from_the_sentence_that_states_them(cli, tmp_path):
+    training, test = (
+        labelled_texts(tmp_path / "a.jsonl", range(1, 41)),
+        labelled_texts(tmp_path / "b.jsonl", range(38, 50)),
+    )
+    cli("train", "pairs", training, "--exclude", test, "--out", tmp_path / "model")
+    assert max(map(int, PairModel.load(Location.parse(tmp_path / "model")).training_articles)) == 37
+    text = "CDK2 and AKT1 were measured. CDK2 outshines AKT1 in cells."
+    article = saved(tmp_path, "article.jsonl", json.dumps({"pmid": 1, "title": "A study.", "abstract": text}))
+    assert json.loads(cli("extract", article, "--model", tmp_path / "model").out)["sentence"] == text[29:]
+
+    for options in ([test, "--model", tmp_path / "model"], [training, "--test", test], [test, "--folds", 2]):
+        cli("evaluate", "pairs", *options, "--out", tmp_path / "report", "--overwrite")
+        [table] = json.loads((tmp_path / "report" / "report.json").read_text())["tables"]
+        assert table["rows"][0][:6] == ["b", 12, 12, 1, 1, 1]
+
+
+def test_labels_by_pmid_take_their_text_from_articles(tmp_path):
+    records = (
+        {"pmid": 7, "pairs": [], "false_pairs": [["A1", "B2"]], "coverage": "listed"},
+        {"pmid": 8, "pairs": []},
+    )
+    labels = saved(tmp_path, "labels.jsonl", "\n".join(map(json.dumps, records)))
+    articles = saved(tmp_path, "articles.csv", "pmid,title,abstract\n7,A1 and B2.,They differ.\n")
+    reader = CorpusReader.of([Location.parse(articles)], [], Counter())
+    [document] = reader.read(Location.parse(labels)).documents
+    assert document.text == "A1 and B2.\nThey differ."
+    assert [document.label(frozenset(pair)).true for pair in (("a1", "b2"), ("a1", "c3"))] == [False, None]
+    assert reader.tally["labelled documents left out: no text, and none in --texts"] == 1
 
 
 def test_the_report_has_every_method(cli, tmp_path, corpus):
@@ -100,7 +157,7 @@ def test_the_report_has_every_method(cli, tmp_path, corpus):
     folds, raw, importance = report["tables"]
     assert len(folds["rows"]) == 7
     assert raw["rows"][0][1] == 72
-    assert raw["rows"][0][-1] > 0.9
+    assert raw["rows"][0][-2] > 0.9
     assert {row[2] for row in importance["rows"]} >= {"all n-grams", "f1", "f6"}
 
 
@@ -120,32 +177,28 @@ def test_no_tested_article_is_learnt_from():
     corpus = PairCorpus.joined([random_corpus(range(1, 13)), random_corpus([3])])
     splits = Trial.within(corpus, 3).splits
     assert sum(len(split.test.documents) for split in splits) == 13
-    recipe = fitting.Recipe(Tagger.load(), Parser.load(), also=[random_corpus(range(1, 16))])
+    recipe = Recipe(Tagger.load(), Parser.load(), also=[random_corpus(range(1, 16))])
     for split in (splits[0], *Trial.across(corpus, random_corpus([2, 3, 99])).splits):
-        model = methods.Methods(recipe).by_name["default"](*split).model
+        model = trained_for(recipe, [split.training], split.test)
         assert "15" in model.training_articles
         assert split.test.every_article.isdisjoint(model.training_articles)
 
 
 def test_labels_carry_over_to_the_taggers_mentions():
     corpus = corpus_of(sentence("Cells grew."), sentence("[Human RAD51] binds [BRCA2] and MDM2.", [(0, 1)]))
-    found = with_own_mentions(corpus, Tagger.load()).sentences[1]
-    assert [entity.text for entity in found.entities] == ["RAD51", "BRCA2", "MDM2"]
-    assert [pair[1:] for pair in found.pairs] == [(0, 1, True)]
+    examples = Recipe(Tagger.load(), Parser.load()).examples([as_running_text(corpus)])
+    assert examples.labels.tolist() == [True]
 
-    extracted = {
-        "document": [0, 0],
-        "a_start": [18, 18],
-        "a_end": [23, 23],
-        "b_start": [30, 40],
-        "b_end": [35, 44],
-    }
-    assert count_found(corpus, pa.table(extracted)) == Confusion(tp=1, fp=1, fn=0)
+    row = {"document": 0, "a_start": 18, "a_end": 23, "interacts": True, "score": 0.9, "enzyme": None}
+    rows = [row | {"b_start": start, "b_end": start + 4} for start in (30, 40)]
+    judgement = Judgement()
+    judgement.add(as_running_text(corpus).documents, pa.Table.from_pylist(rows))
+    assert judgement.pairs == Confusion(tp=1, fp=1, fn=0)
 
 
 def test_physical_keeps_only_the_other_corporas_binding_pairs():
     corpus = corpus_of(sentence("[A1] binds [B2].", [(0, 1)]), sentence("[A1] induces [B2].", [(0, 1)]))
-    examples = fitting.Recipe(Tagger.load(), Parser.load(), [corpus], physical=True).examples(corpus)
+    examples = Recipe(Tagger.load(), Parser.load(), [corpus], physical=True).examples([corpus])
     assert examples.labels.tolist() == [True, True, True, False]
     assert examples.weights.tolist() == [1, 1, 0.5, 0.5]
 
@@ -160,7 +213,9 @@ def test_recall_of_whole_articles_gene_pairs(cli, tmp_path):
     assert table["rows"] == [["relations.pubtator", 1, 2, 0, 0.5, 1, 1]]
 
 
-def test_the_shipped_model_has_no_ddi_data_and_fits_the_shipped_tagger():
+def test_the_shipped_model_has_no_restricted_data_and_fits_the_shipped_tagger():
     info = PairModel.load().info
-    assert [corpus["name"] for corpus in info["corpora"]] == ["aimed", "bioinfer", "hprd50"]
+    assert not [
+        one for one in info["corpora"] if re.search("ddi|2011-ge|biorelex|regulatome_dev", one["name"])
+    ]
     assert (info["tagger"], info["parser"]) == (Tagger.load().fingerprint, Parser.load().fingerprint)

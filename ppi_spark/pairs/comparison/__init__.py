@@ -1,1 +1,1 @@
-"""What `evaluate pairs` runs: `methods` on `trials`. `frames` and `lead_matrix` are LpGBoost."""
+"""What `evaluate pairs` runs: `methods` on `trials`. `found` judges what came out of raw text."""

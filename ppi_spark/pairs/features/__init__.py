@@ -1,1 +1,1 @@
-"""The features of a pair: sparse `views`, which are hashed as `grams`, and dense `measures`."""
+"""Describes each pair twice: by sparse `views` for the linear model, and by `measures` for the trees."""

@@ -13,6 +13,7 @@ from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
 
 Measures = Iterator[tuple[str, NDArray[Any]]]
+Measured = dict[str, NDArray[Any]]
 
 _PATH_CUES = (*list(Cue)[: Cue.REGULATE], Cue.PART, Cue.EXPRESS, Cue.COMPARE)
 _TAGS_BETWEEN = {

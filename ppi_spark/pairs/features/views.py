@@ -166,7 +166,7 @@ def _lists_apart(outline: Outline) -> Integers:
 def _nesting(outline: Outline) -> Iterator[tuple[Integers, Integers]]:
     """For `a` and for `b`: where it lies in a longer name, and the word of that name that follows it."""
     candidates = outline.candidates
-    first, stop, _ = candidates.mentions
+    first, stop = candidates.mentions[:2]
     for mention, unit in ((candidates.a, outline.a), (candidates.b, outline.b)):
         starts_late = first[mention] > outline.first_token[unit]
         stops_early = stop[mention] <= outline.token[unit]

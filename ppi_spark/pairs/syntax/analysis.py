@@ -7,12 +7,14 @@ import numpy as np
 
 from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
 from ppi_spark.pairs.candidates import Candidates
+from ppi_spark.pairs.references import self_words
 from ppi_spark.pairs.syntax import reactions, scopes
 from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.pairs.syntax.mutations import mutations_of
 from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
 from ppi_spark.pairs.syntax.paths import Paths
 from ppi_spark.tagging.parser import Parser
+from ppi_spark.text.lexicon import Lexicon
 
 KEYWORD_REACH = 5
 # What counts against a keyword as the interaction word, beside its place in Cue.
@@ -50,7 +52,11 @@ class Analysis:
         # Cost, distance and unit share one number, so that one minimum finds each pair's best.
         best = np.full(len(outline.a), np.iinfo(np.int64).max)
         np.minimum.at(best, pair, (cost << 48) + (distance << 32) + units)
-        return best.astype(np.int32)  # The low half: the unit, or all ones where there was none.
+        keyword = best.astype(np.int32)  # The low half: the unit, or all ones where there was none.
+        itself = np.flatnonzero(outline.candidates.a == outline.candidates.b)
+        if len(itself):
+            keyword[itself] = _nearest_self_word(outline, itself)
+        return keyword
 
     @cached_property
     def keyword_cue(self) -> Integers:
@@ -63,18 +69,17 @@ class Analysis:
     @cached_property
     def denied(self) -> Flags:
         """That a mutant fails to bind is no denial: it is evidence that the protein does."""
-        stated = self._touched_by(scopes.denial_scope(self.outline))
+        outline = self.outline
+        stated = self._touched_by(scopes.denial_scope(outline))
+        # "C does not bind the A-B complex" takes that complex for granted.
+        denied_whole = outline.near(outline.reads("no"), outline.a - 1)
+        stated &= ~outline.written_as_one | denied_whole | (outline.candidates.a == outline.candidates.b)
         return stated & (self.mutation < 0) & ~scopes.is_conditional(self.outline)
 
     @cached_property
     def mutation(self) -> Integers:
         """The token that names each pair's mutation, or -1."""
         return mutations_of(self.outline, self.keyword)
-
-    @cached_property
-    def reaction(self) -> Integers:
-        """The place in TYPE_NAMES of the reaction that each pair undergoes, if it undergoes any."""
-        return reactions.nearest_reactions(self.outline, self.keyword)
 
     @cached_property
     def b_acts(self) -> Flags:
@@ -95,6 +100,14 @@ class Analysis:
 
     def _touched_by(self, scope: Flags) -> Flags:
         return scope[self.outline.a] | scope[self.outline.b] | self.outline.near(scope, self.keyword)
+
+
+def _nearest_self_word(outline: Outline, pairs: Integers) -> Integers:
+    tokens = outline.candidates.tagged.tokens
+    units, pair = ranges(outline.start[pairs], outline.stop[pairs])
+    words = Lexicon.of(tokens.words.lower.take(tokens.word[outline.token[units]]).to_pylist())
+    order = np.lexsort((np.abs(units - outline.a[pairs][pair]), ~self_words(words), pair))
+    return units[order[np.unique(pair[order], return_index=True)[1]]]
 
 
 def _second_verbs(outline: Outline) -> Flags:

@@ -13,6 +13,7 @@ from ppi_spark.kernels import Bytes
 from ppi_spark.pairs.candidates import Candidates
 from ppi_spark.pairs.syntax.brackets import Brackets
 from ppi_spark.pairs.syntax.cues import Cue, cues_of, is_among
+from ppi_spark.pairs.syntax.reaction_words import reaction_words
 from ppi_spark.tagging.labels import POS_TAGS
 from ppi_spark.text.lexicon import Hashes, Lexicon
 
@@ -101,6 +102,12 @@ class Outline:
         return self.lists.first[self.a] == self.lists.first[self.b]
 
     @cached_property
+    def written_as_one(self) -> Flags:
+        """Whether only hyphens, slashes and other names stand between the names of each pair."""
+        joint = self.reads("- / : .") & self.candidates.tagged.tokens.glued[self.token]
+        return count_between(~(self.is_name | joint), self.a, self.b) == 0
+
+    @cached_property
     def lists_before(self) -> Integers:
         """For each unit, and for the end, how many lists and lone names start before it."""
         return offsets_of(self.is_name & (self.lists.first == np.arange(len(self))))
@@ -140,6 +147,11 @@ class Outline:
             amount |= self.after(amount)
         cue[(statistical | amount) & self.reads("associate")] = Cue.COMPARE
         return cue
+
+    @cached_property
+    def reaction(self) -> Integers:
+        """The reaction that each unit names, or whose enzyme it ends in, as a place in TYPE_NAMES."""
+        return reaction_words(self._words)[0][self._word]
 
     @cached_property
     def is_keyword(self) -> Flags:

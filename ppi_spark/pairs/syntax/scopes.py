@@ -12,7 +12,8 @@ _NEGATION_REACH = 3
 _NOT_THE_INTERACTION = """understand understood know known clear elucidate characterize characterise define
     investigate study explore address resolve disturb perturb affect effect alter change influence impair
     disrupt abolish prevent block inhibit interfere compromise reduce increase enhance modulate require
-    necessary essential need dispensable depend dependent involve contribute compete difference"""
+    necessary essential need dispensable depend dependent involve contribute compete competition
+    difference due dissociate displace sufficient responsible"""
 _ALTERED_FORMS = "unphosphorylated nonphosphorylated dephosphorylated unmodified inactive denatured"
 _ALIAS_FILLERS = """also as to be which now previously originally here herein commonly otherwise or and
     protein gene / " '"""

@@ -1,7 +1,8 @@
 """Labelled pairs with their features, in memory and as a table for Parquet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,89 +11,111 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ppi_spark.arrays import Flags, Floats, Integers, Singles, offsets_of
-from ppi_spark.errors import InputError
-from ppi_spark.formats.corpora.pair_corpus import PairCorpus
-from ppi_spark.pairs.candidates import corpus_candidates
+from ppi_spark.pairs.features.every import AUXILIARY, features_of
 from ppi_spark.pairs.features.grams import COLUMNS
-from ppi_spark.pairs.features.measures import measures
-from ppi_spark.pairs.features.views import views
-from ppi_spark.pairs.model import AUXILIARY
+from ppi_spark.pairs.features.measures import Measured
 from ppi_spark.pairs.syntax.analysis import Analysis
-from ppi_spark.pairs.syntax.cues import Cue
-from ppi_spark.tagging.parser import Parser
-from ppi_spark.tagging.tagger import Tagger
 
-AUXILIARY_WEIGHT = 0.5
-KEY_COLUMNS = ["article", "label", "gram_columns", "gram_values"]
+UNKNOWN = -1
+KEYS = {"article": str, "label": bool, "weight": float, "bag": np.int64, "reaction": np.int8, "taught": bool}
+"""What is known of a pair besides its features.
+
+A `bag` holds the pairs of mentions that share one label: if it is true, at least one of them states it.
+`reaction` is 1 for a reaction, 0 for mere binding, or UNKNOWN. `taught` pairs were chosen to teach something,
+so they say nothing about the threshold.
+"""
+_GRAM_COLUMNS = ["gram_columns", "gram_values"]
 
 
 @dataclass(frozen=True)
 class Examples:
-    articles: NDArray[np.str_]
-    labels: Flags
+    keys: Mapping[str, NDArray[Any]]
     grams: sparse.csr_matrix
     measures: Singles
-    names: Sequence[str]
+    names: list[str]
     """Those of the measures."""
 
     @classmethod
-    def of(cls, corpus: PairCorpus, tagger: Tagger, parser: Parser, auxiliary: bool = False) -> "Examples":
-        labels = corpus.labels()
-        if not len(labels):
-            raise InputError(f"{corpus.name} has no pairs")
-        analysis = Analysis.of(corpus_candidates(corpus, tagger), parser)
-        parts = [view.rows().to_scipy() for view in views(analysis)]
+    def of(
+        cls, analysis: Analysis, articles: Any, labels: Any, bags: Any, reactions: Any = UNKNOWN
+    ) -> "Examples":
+        views, measured = features_of(analysis)
+        parts = [view.rows().to_scipy() for view in views]
         for part in parts:
             part.sum_duplicates()
-        found = dict(measures(analysis)) | {AUXILIARY: np.full(len(labels), auxiliary)}
-        matrix = np.array(list(found.values()), np.float32).T
-        return cls(corpus.articles(), labels, sum(parts[1:], parts[0]), matrix, list(found))
+        given = articles, labels, 1, bags, reactions, False
+        keys = {
+            name: np.broadcast_to(np.asarray(values, kind), len(analysis.outline.a))
+            for (name, kind), values in zip(KEYS.items(), given, strict=True)
+        }
+        return cls(keys, sum(parts[1:], parts[0]), np.array([*measured.values()], np.float32).T, [*measured])
 
     @classmethod
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
-        return cls(
-            np.concatenate([part.articles for part in parts]),
-            np.concatenate([part.labels for part in parts]),
-            sparse.vstack([part.grams for part in parts], "csr"),
-            np.concatenate([part.measures for part in parts]),
-            parts[0].names,
-        )
+        """No bag spans two of the parts."""
+        keys = {name: np.concatenate([part.keys[name] for part in parts]) for name in KEYS}
+        part = np.repeat(np.arange(len(parts)), [len(one) for one in parts])
+        keys["bag"] = np.unique((part << 32) + keys["bag"], return_inverse=True)[1]
+        grams = sparse.vstack([one.grams for one in parts], "csr")
+        return cls(keys, grams, np.concatenate([one.measures for one in parts]), parts[0].names)
 
     @classmethod
     def from_table(cls, table: pa.Table) -> "Examples":
-        names = [name for name in table.column_names if name not in KEY_COLUMNS]
-        columns, values = (
-            pc.list_flatten(table[name]).to_numpy() for name in ("gram_columns", "gram_values")
-        )
+        names = [name for name in table.column_names if name not in (*KEYS, *_GRAM_COLUMNS)]
+        columns, values = (pc.list_flatten(table[name]).to_numpy() for name in _GRAM_COLUMNS)
         offsets = offsets_of(pc.list_value_length(table["gram_columns"]).to_numpy())
         grams = sparse.csr_matrix((values, columns, offsets), (len(table), COLUMNS), copy=True)
         grams.check_format()
-        matrix = np.array([table[name].to_numpy() for name in names], np.float32).T
-        return cls(table["article"].to_numpy().astype(str), table["label"].to_numpy(), grams, matrix, names)
+        keys = {name: table[name].to_numpy().astype(kind) for name, kind in KEYS.items()}
+        return cls(keys, grams, np.array([table[name].to_numpy() for name in names], np.float32).T, names)
 
     def to_table(self) -> pa.Table:
         offsets = self.grams.indptr.astype(np.int64)
         lists = (
             pa.LargeListArray.from_arrays(offsets, items) for items in (self.grams.indices, self.grams.data)
         )
-        return pa.table([self.articles, self.labels, *lists, *self.measures.T], [*KEY_COLUMNS, *self.names])
+        columns = [*self.keys.values(), *lists, *self.measures.T]
+        return pa.table(columns, [*self.keys, *_GRAM_COLUMNS, *self.names])
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.measures)
 
-    def take(self, rows: Integers) -> "Examples":
-        return Examples(
-            self.articles[rows], self.labels[rows], self.grams[rows], self.measures[rows], self.names
-        )
+    def take(self, rows: Integers | Flags) -> "Examples":
+        keys = {name: values[rows] for name, values in self.keys.items()}
+        return Examples(keys, self.grams[rows], self.measures[rows], self.names)
 
-    def physical_only(self) -> "Examples":
-        """A pair stays true only if its interaction word is one of binding, modifying or partnership."""
-        word = self.measures[:, self.names.index("keyword_class")]
-        return replace(self, labels=self.labels & (word > 0) & (word <= Cue.PARTNER))
+    def with_keys(self, **keys: NDArray[Any]) -> "Examples":
+        return replace(self, keys={**self.keys, **keys})
+
+    def as_auxiliary(self, weight: float) -> "Examples":
+        measures = self.measures.copy()
+        measures[:, self.names.index(AUXILIARY)] = 1
+        return replace(self, measures=measures).with_keys(weight=self.weights * weight)
+
+    @property
+    def articles(self) -> NDArray[np.str_]:
+        return self.keys["article"]
+
+    @property
+    def labels(self) -> Flags:
+        return self.keys["label"]
+
+    @property
+    def weights(self) -> Floats:
+        return self.keys["weight"]
+
+    @property
+    def measured(self) -> Measured:
+        return dict(zip(self.names, self.measures.T, strict=True))
 
     def flagged(self, name: str) -> Flags:
         return self.measures[:, self.names.index(name)] > 0
 
-    @property
-    def weights(self) -> Floats:
-        return np.where(self.flagged(AUXILIARY), AUXILIARY_WEIGHT, 1)
+    def in_true_bag(self) -> Flags:
+        bag = self.keys["bag"]
+        return (np.bincount(bag, self.labels) > 0)[bag]
+
+    def best_of_bags(self, scores: NDArray[Any]) -> Integers:
+        """The pair with the highest score in each bag."""
+        order = np.argsort(-scores, kind="stable")
+        return order[np.unique(self.keys["bag"][order], return_index=True)[1]]

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,18 @@ import pyarrow as pa
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus, read_pair_corpus
-from ppi_spark.formats.documents import Tally
+from ppi_spark.formats.corpora.pair_documents import read_pair_documents
+from ppi_spark.formats.corpora.pair_events import read_pair_events
+from ppi_spark.formats.decoding import preview
+from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
+from ppi_spark.formats.opening import HEAD_BYTES, open_binary
+from ppi_spark.formats.pmids import read_pmids
+from ppi_spark.formats.reading import read_documents
 from ppi_spark.pairs.model import FORMAT_VERSION, PairModel
 from ppi_spark.pairs.training.examples import Examples
-from ppi_spark.pairs.training.fitting import ROUNDS, TREE_PARAMETERS, Recipe, fit
+from ppi_spark.pairs.training.fitting import fit
+from ppi_spark.pairs.training.learning import ROUNDS, TREE_PARAMETERS
+from ppi_spark.pairs.training.recipe import Corpus, Recipe
 from ppi_spark.spark.boosting import Batch, Boosting
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
@@ -32,19 +41,20 @@ class FeatureTable(NamedTuple):
     """The corpora and the models that the features were made with."""
 
     @classmethod
-    def of(cls, files: Sequence[Location], recipe: Recipe, tally: Tally) -> "FeatureTable":
-        corpora = [training_part(file, tally) for file in files]
-        sources = [(corpus, False) for corpus in corpora] + [(corpus, True) for corpus in recipe.also]
+    def of(cls, corpora: Sequence[Corpus], recipe: Recipe) -> "FeatureTable":
+        roles = {"main": corpora, "teach": recipe.teach, "also": recipe.also}
         origin = {
             "corpora": [
-                {"name": one.name, "sha256": _checksum(one), "auxiliary": also} for one, also in sources
+                {"name": one.name, "sha256": _checksum(one), "role": role}
+                for role, some in roles.items()
+                for one in some
             ],
             "own_mentions": recipe.own_mentions,
             "physical": recipe.physical,
             "tagger": recipe.tagger.fingerprint,
             "parser": recipe.parser.fingerprint,
         }
-        return cls(recipe.examples(PairCorpus.joined(corpora)), origin)
+        return cls(recipe.examples(corpora), origin)
 
     @classmethod
     def read(cls, file: Location) -> "FeatureTable":
@@ -58,14 +68,58 @@ class FeatureTable(NamedTuple):
         write_parquet([table], table.schema, file)
 
 
-def training_part(file: Location, tally: Tally) -> PairCorpus:
-    corpus = read_pair_corpus(file, tally)
-    tally["documents in a corpus's Test folder left out"] += len(corpus.part(held_out=True).documents)
-    return corpus.part(held_out=False)
+@dataclass(frozen=True)
+class CorpusReader:
+    texts: Mapping[str, str]
+    """By PMID, for labelled records that have none."""
+    excluded: set[str]
+    tally: Tally
+
+    @classmethod
+    def of(cls, articles: Sequence[Location], tests: Sequence[Location], tally: Tally) -> "CorpusReader":
+        texts = {
+            str(row["pmid"]): f"{row['title']}\n{row['abstract'] or ''}"
+            for file in articles
+            for row in read_documents([file], Tally(), labelled=False)
+            .select(["pmid", *TEXT_COLUMNS])
+            .to_pylist()
+        }
+        return cls(texts, {str(pmid) for file in tests for pmid in read_pmids(file, Tally()).tolist()}, tally)
+
+    def read(self, location: Location) -> Corpus:
+        """Labelled sentences in XML, texts with pairs of names in JSON lines, or standoff files."""
+        if location.is_folder():
+            if any(file.suffix in (".a1", ".ann") for file in location.list(recursive=True)):
+                return read_pair_events(location)
+        elif location.exists():
+            with open_binary(location) as stream:
+                if preview(stream.read(HEAD_BYTES)).lstrip().startswith("{"):
+                    return read_pair_documents(location, self.tally, self.texts)
+        return read_pair_corpus(location, self.tally)
+
+    def for_training(self, locations: Sequence[Location]) -> list[Corpus]:
+        corpora = []
+        for whole in map(self.read, locations):
+            allowed = whole.without(self.excluded)
+            self.tally["documents left out: in an --exclude file"] += len(whole.documents) - len(
+                allowed.documents
+            )
+            if isinstance(allowed, PairCorpus):
+                self.tally["documents in a corpus's Test folder left out"] += len(
+                    allowed.part(held_out=True).documents
+                )
+                allowed = allowed.part(held_out=False)
+            corpora.append(allowed)
+        return corpora
 
 
 def train_on_spark(
-    table: FeatureTable, file: Location | None, out: Location, runner: Runner, workers: int | None
+    table: FeatureTable,
+    precision: float,
+    file: Location | None,
+    out: Location,
+    runner: Runner,
+    workers: int | None,
 ) -> PairModel:
     """The workers read the table from its file, or else from a passing copy beside the model."""
     shared = file or out.parent / f".{uuid.uuid4().hex}-{TABLE_FILE}"
@@ -77,7 +131,7 @@ def train_on_spark(
     if not file:
         table.write(shared)
     try:
-        return fit(*table, grow)
+        return fit(table.examples, precision, table.origin, grow)
     finally:
         if not file:
             shared.delete()
@@ -91,6 +145,12 @@ def _batch(table: pa.Table) -> Batch:
     return Batch(rows, examples.labels, examples.weights, np.zeros(height, bool))
 
 
-def _checksum(corpus: PairCorpus) -> str:
+def _checksum(corpus: Corpus) -> str:
     """Of what was read, so that it is the same for a zip and for its folder."""
-    return hashlib.sha256(json.dumps(corpus.sentences).encode()).hexdigest()
+    if isinstance(corpus, PairCorpus):
+        return hashlib.sha256(json.dumps(corpus.sentences).encode()).hexdigest()
+    content = [
+        (one.text, sorted(sorted(pair) for pair, label in one.labels.items() if label.true))
+        for one in corpus.documents
+    ]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
