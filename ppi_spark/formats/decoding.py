@@ -84,8 +84,8 @@ def _candidates() -> list[str]:
 def _read(content: bytes, encodings: list[str]) -> "UnicodeDammit":
     from bs4.dammit import UnicodeDammit
 
-    # The library takes an empty text for a failure, and logs it.
-    return UnicodeDammit("" if content in _EMPTY else content, user_encodings=encodings)
+    # The library takes an empty text for a failure, and logs it. A blank line means the same to every reader.
+    return UnicodeDammit(b"\n" if content in _EMPTY else content, user_encodings=encodings)
 
 
 def _text(decoded: "UnicodeDammit") -> str:

@@ -1,7 +1,8 @@
 """Records as one long list of named texts, as XML and tagged text hold them, and the ways to columns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Indices, Integers
+from ppi_spark.formats.opening import plain
 
 
 @dataclass(frozen=True)
@@ -23,17 +25,23 @@ class Fields:
     text: pa.Array
 
     @classmethod
-    def of(cls, records: Iterable[Iterable[tuple[str, str]]]) -> Self:
-        """From each record's names and texts. Empty texts are left out."""
-        numbers: dict[str, int] = {}
-        field, record, texts, count = [], [], [], 0
-        for count, pairs in enumerate(records, 1):
-            for name, text in pairs:
-                if text:
-                    field.append(numbers.setdefault(name, len(numbers)))
-                    record.append(count - 1)
-                    texts.append(text)
-        return cls(numbers, count, np.array(field, int), np.array(record, int), pa.array(texts, pa.string()))
+    def of(cls, records: Iterable[Sequence[tuple[str, str | None]]]) -> Self:
+        """From each record's names and texts."""
+        records = list(records)
+        pairs = list(chain.from_iterable(records))
+        names, texts = (pa.array([pair[at] for pair in pairs], pa.string()) for at in (0, 1))
+        field = names.dictionary_encode()
+        numbers = {name: number for number, name in enumerate(field.dictionary.to_pylist())}
+        record = np.repeat(np.arange(len(records)), list(map(len, records)))
+        return cls(numbers, len(records), field.indices.to_numpy(), record, texts.fill_null(""))
+
+    def split(self, separator: str) -> Self:
+        """With each part of a text as a text of its own, trimmed, and none that is empty."""
+        parts = pc.split_pattern(self.text, separator)
+        whole = pc.list_parent_indices(parts).to_numpy()
+        text = pc.utf8_trim_whitespace(plain_texts(parts.flatten()))
+        split = replace(self, field=self.field[whole], record=self.record[whole], text=text)
+        return split.only(np.asarray(pc.not_equal(text, "")))
 
     def find(self, name: str) -> Indices:
         """The positions of a field's texts."""
@@ -76,3 +84,9 @@ class Fields:
     def any(self, positions: Indices) -> Flags:
         """Which records own one of these positions."""
         return np.bincount(self.record[positions], minlength=self.count) > 0
+
+
+def plain_texts(texts: pa.Array) -> pa.Array:
+    """`plain` of each. Python sees only the few that are not printable ASCII."""
+    odd = pc.invert(pc.ascii_is_printable(texts))
+    return pc.replace_with_mask(texts, odd, pa.array(map(plain, texts.filter(odd).to_pylist()), pa.string()))

@@ -2,9 +2,13 @@
 
 import functools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 
 import bibtexparser
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from bibtexparser.model import Entry, ParsingFailedBlock
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -12,12 +16,13 @@ from ppi_spark.errors import InputError
 from ppi_spark.formats.citations.references import reference_sheet
 from ppi_spark.formats.field_names import names_of, tags_of
 from ppi_spark.formats.fields import Fields
-from ppi_spark.formats.opening import read_text, tidy
+from ppi_spark.formats.opening import read_text
 from ppi_spark.formats.tables.sheets import Sheet
 from ppi_spark.storage import Location
 
 _TAGS = set(tags_of("bibtex"))
-_LINKS = {*names_of("urls", "bibtex"), *names_of("doi", "bibtex")}
+_LINKS = names_of("urls", "bibtex") + names_of("doi", "bibtex")
+_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
 # Databases leave %, & and $ as they are, which LaTeX would misread, so it gets only the commands.
 _LATEX = re.compile(
     r"\$(?=[^$]{0,80}[\\^_])[^$]{1,80}\$|\$[<>=+-]\$|\\(?:[\"'^`~=.]|[cvuHkr] )\s?\{?\\?[A-Za-z]\}?"
@@ -30,7 +35,7 @@ _COMMANDS = {"textless": "<", "textgreater": ">", "textbar": "|", "textbackslash
 
 def read_bibtex(location: Location) -> Sheet:
     library = bibtexparser.parse_string(read_text(location), parse_stack=[])
-    strings = {string.key.lower(): string.value for string in library.strings}
+    strings = {string.key: string.value for string in library.strings}
     entries = []
     for block in library.blocks:
         # Scopus repeats fields, and gives two articles the same key. Neither does any harm.
@@ -41,25 +46,31 @@ def read_bibtex(location: Location) -> Sheet:
             block = block.ignore_error_block
         if isinstance(block, Entry):
             entries.append(block)
-    return reference_sheet(Fields.of(_texts(entry, strings) for entry in entries), "bibtex", location)
+    fields = Fields.of(_values(entry, strings) for entry in entries)
+    return reference_sheet(_without_latex(fields), "bibtex", location)
 
 
-def _texts(entry: Entry, strings: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    for field in entry.fields:
-        if (tag := field.key.lower()) in _TAGS:
-            value = strings.get(field.value.lower(), field.value)
-            value = " ".join((value[1:-1] if value[:1] in '{"' else value).split())
-            for item in value.split(" and ") if tag == "author" else [value]:
-                yield tag, _plain_text(item, is_link=tag in _LINKS)
+def _values(entry: Entry, strings: Mapping[str, str]) -> list[tuple[str, str]]:
+    named = ((field.key.lower(), field.value) for field in entry.fields)
+    return [(tag, strings.get(value, value)) for tag, value in named if tag in _TAGS]
 
 
-def _plain_text(value: str, is_link: bool) -> str:
-    if "\\" in value or "$" in value:
-        value = _LATEX.sub(lambda command: _rendered(command[0]), value)
-    value = value.replace("{", "").replace("}", "")
-    if not is_link:
-        value = value.replace("---", "—").replace("--", "–").replace("``", "“").replace("''", "”")
-    return tidy(value)
+def _without_latex(fields: Fields) -> Fields:
+    def among(tags: list[str]) -> pa.Array:
+        return pa.array(np.isin(fields.field, [fields.numbers.get(tag, -1) for tag in tags]))
+
+    texts = pc.binary_join(pc.ascii_split_whitespace(fields.text), " ")
+    texts = pc.if_else(pc.starts_with(texts, '"'), pc.utf8_slice_codeunits(texts, 1, -1), texts)
+    has_latex = pc.match_substring_regex(texts, r"[\\$]")
+    rendered = [
+        _LATEX.sub(lambda latex: _rendered(latex[0]), one) for one in texts.filter(has_latex).to_pylist()
+    ]
+    texts = pc.replace_with_mask(texts, has_latex, pa.array(rendered, pa.string()))
+    texts = pc.if_else(among(["author"]), pc.replace_substring(texts, " and ", "\n"), texts)
+    prose = texts = pc.replace_substring(pc.replace_substring(texts, "{", ""), "}", "")
+    for typed, printed in _LIGATURES.items():
+        prose = pc.replace_substring(prose, typed, printed)
+    return replace(fields, text=pc.if_else(among(_LINKS), texts, prose)).split("\n")
 
 
 @functools.lru_cache(4096)

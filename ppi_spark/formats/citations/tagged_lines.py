@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags
-from ppi_spark.formats.opening import plain
+from ppi_spark.formats.fields import plain_texts
 
 DASH = "[-–—]"
 """A word processor or a web page changes the dash, which would hide the field."""
@@ -36,9 +36,7 @@ def tagged_lines(text: str, start: str, width: int) -> TaggedLines:
 
     The line's text begins after `width` characters.
     """
-    lines = pc.split_pattern(pa.array([text.strip()]), "\n").flatten()
-    odd = pc.invert(pc.ascii_is_printable(lines))
-    lines = pc.replace_with_mask(lines, odd, pa.array(map(plain, lines.filter(odd).to_pylist()), pa.string()))
+    lines = plain_texts(pc.split_pattern(pa.array([text.strip()]), "\n").flatten())
     heads = pc.utf8_slice_codeunits(lines, 0, _LONGEST_START).dictionary_encode()
     matches = map(re.compile(start).match, heads.dictionary.to_pylist())
     tags = pa.array([match and match[1].rstrip() for match in matches], pa.string()).dictionary_encode()
