@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ppi_spark.api import (
-        StoreReader,
+    from ppi_spark.api.functions import (
         extract,
         load_extractor,
         load_genes,
         load_tagger,
         load_triage,
-        open_store,
+        network,
         read,
         score,
         tag,
         write,
     )
+    from ppi_spark.api.stores import StoreReader, open_store
     from ppi_spark.errors import PpiSparkError
     from ppi_spark.estimator import TriageClassifier
     from ppi_spark.pipeline.filters import Filters
@@ -32,6 +32,7 @@ __all__ = [
     "load_genes",
     "load_tagger",
     "load_triage",
+    "network",
     "open_store",
     "read",
     "score",
@@ -39,13 +40,19 @@ __all__ = [
     "write",
 ]
 
-_OUTSIDE_API = {"Filters": "pipeline.filters", "PpiSparkError": "errors", "TriageClassifier": "estimator"}
+_OUTSIDE_API = {
+    "StoreReader": "api.stores",
+    "open_store": "api.stores",
+    "Filters": "pipeline.filters",
+    "PpiSparkError": "errors",
+    "TriageClassifier": "estimator",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_OUTSIDE_API.get(name, 'api')}"), name)
+    return getattr(import_module(f"{__name__}.{_OUTSIDE_API.get(name, 'api.functions')}"), name)
 
 
 def __dir__() -> list[str]:

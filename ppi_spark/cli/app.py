@@ -26,6 +26,7 @@ COMMANDS = {
     "nightly": "nightly",
     "status": "status",
     "vacuum": "vacuum",
+    "sql": "sql",
     "features": "features",
     "queue": "queue",
     "decide": "decide",
@@ -63,7 +64,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if is_whole_process and asked and "--help" not in arguments:
         hasten_command()
     try:
-        _build(asked or COMMANDS)(arguments, prog_name="ppi-spark")
+        _build(asked or COMMANDS)(
+            None if is_whole_process else arguments, prog_name="ppi-spark", obj=command_options
+        )
     except PpiSparkError as error:
         note(f"error: {error}")
         sys.exit(error.exit_code)

@@ -1,11 +1,13 @@
 """`ppi-spark extract`."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Option
 
 from ppi_spark.cli.console import summary
 from ppi_spark.cli.filters import FilterOptions
+from ppi_spark.cli.hints import note_bare_names
 from ppi_spark.cli.options import (
     Engine,
     EveryArticle,
@@ -22,8 +24,8 @@ from ppi_spark.cli.questions import QuestionOptions
 from ppi_spark.storage import Location
 
 if TYPE_CHECKING:
-    from ppi_spark.pipeline.extract import PairSources
     from ppi_spark.pipeline.filters import Filters
+    from ppi_spark.pipeline.models import Models
 
 
 def extract(
@@ -34,7 +36,7 @@ def extract(
     model: Model = None,
     genes: Genes = None,
     taxon: Taxon = None,
-    every_article: EveryArticle = False,
+    every_article: EveryArticle = None,
     candidates: Annotated[
         bool, Option("--candidates", help="With files: every pair in a sentence, whatever its score.")
     ] = False,
@@ -46,13 +48,13 @@ def extract(
     """Find the pairs of proteins that interact, each with its sentence.
 
     Files, or a pair corpus, are read here with no Java; --store then only supplies missing abstracts.
-    With --store alone, the store's relevant articles are read on Spark, and --out also exports the pairs.
-    A gene question reads every article of the store, writes its answer to --out, and changes nothing.
+    With --store alone, the store's best articles are read on Spark, and --out also exports the pairs.
+    The store remembers --model, --genes, --taxon and --all. A gene question looks up the store's pairs,
+    writes its answer to --out, and changes nothing.
     """
     from ppi_spark.formats.writing import ANNOTATION_SUFFIXES, output_suffix
     from ppi_spark.pipeline import pair_output
-    from ppi_spark.pipeline.extract import PairSources
-    from ppi_spark.pipeline.questions import Account, PairFinder, store_sources
+    from ppi_spark.pipeline.models import ModelOptions, Models
 
     if not (files or store):
         raise BadParameter("give files of articles, or --store")
@@ -60,39 +62,41 @@ def extract(
         raise BadParameter("--candidates needs files, and no gene question")
     target, root = optional_output(out, overwrite), optional_location(store)
     output_suffix(target, (*ANNOTATION_SUFFIXES, ".html"))
-    sources = PairSources(optional_location(model), locations(genes), taxon, every_article)
     snapshot = open_snapshot(root) if root and not files else None
-    account, wanted = Account(), filters.filters()
+    models = Models(
+        ModelOptions(pair_model=model, genes=genes, taxon=taxon, every_article=every_article), snapshot
+    )
     if snapshot and not asked:
-        return _extract_store(snapshot.root, sources.with_genes_of(snapshot.manifest), wanted, target, engine)
-
-    extractor = (store_sources(snapshot, sources) if snapshot else sources).extractor
-    finder = PairFinder(extractor, asked.question(extractor.genes, overwrite))
-    if snapshot:
-        with engine.runner_to_export(snapshot) as runner:
-            written = pair_output.from_store(snapshot, finder, wanted, target, runner, account)
+        _extract_store(snapshot.root, models, filters.filters(), target, engine)
     else:
-        written = pair_output.from_files(locations(files), root, finder, candidates, wanted, target, account)
-    summary(f"Wrote {written:,} pairs to {target or 'standard output'}", account.tally)
-    asked.report(finder.question, account.counts)
+        search = asked.search(models, filters.filters(), overwrite)
+        if snapshot:
+            with engine.runner_to_export(snapshot) as runner:
+                written = pair_output.from_store(snapshot, search, target, runner)
+        else:
+            written = pair_output.from_files(locations(files), root, search, candidates, target)
+        summary(f"Wrote {written:,} pairs to {target or 'standard output'}", search.tally)
+        asked.report(search)
+    note_bare_names(models)
 
 
 def _extract_store(
-    root: Location, sources: "PairSources", filters: "Filters", out: Location | None, engine: Engine
+    root: Location, models: "Models", filters: "Filters", out: Location | None, engine: Engine
 ) -> None:
     from ppi_spark.pipeline.export import Selection, export
     from ppi_spark.pipeline.extract import extract_store
-    from ppi_spark.pipeline.score import catch_up
+    from ppi_spark.pipeline.score import score_store
     from ppi_spark.store.runs import Run
-    from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.store.store import Store
 
     with engine.runner() as runner:
-        with Run(Store(root), "extract", sources.settings) as run:
-            with run.step("score"):
-                draft = run.before if sources.every_article else catch_up(root, run.before, runner, run.tally)
+        with Run(Store(root), "extract", asdict(models.given)) as run:
+            draft, _ = run.before, models.extractor
+            if not models.every_article:
+                with run.step("score"):
+                    draft = score_store(root, draft, models, runner, run.tally)
             with run.step("extract"):
-                run.commit(extract_store(root, draft, sources, runner, run.tally))
+                run.commit(extract_store(root, draft, models, runner, run.tally))
         if out:
-            export(Snapshot(root, run.after), Selection("interactions", filters), out, runner, run.tally)
+            export(run.snapshot, Selection("interactions", filters), out, runner, run.tally)
     summary(f"Extracted the pairs of {root}" if run.changed else f"{root} has these pairs already", run.tally)

@@ -1,12 +1,12 @@
 """`ppi-spark export network`."""
 
-from functools import partial
 from typing import Annotated
 
 from typer import BadParameter, Option
 
 from ppi_spark.cli.console import summary
 from ppi_spark.cli.filters import FilterOptions
+from ppi_spark.cli.hints import note_bare_names
 from ppi_spark.cli.options import Engine, Files, Genes, Known, Model, OptionalStore, Out, Overwrite, Taxon
 from ppi_spark.cli.places import locations, open_snapshot, optional_location, optional_output
 from ppi_spark.cli.questions import QuestionOptions
@@ -22,6 +22,9 @@ def export_network(
     model: Model = None,
     known: Known = None,
     min_articles: Annotated[int, Option(min=1, help="Leave out pairs that fewer articles report.")] = 1,
+    orthologues: Annotated[
+        bool, Option("--orthologues", help="Merge a pair's human, mouse and rat forms into one row.")
+    ] = False,
     overwrite: Overwrite = False,
     asked: QuestionOptions,
     filters: FilterOptions,
@@ -29,44 +32,27 @@ def export_network(
 ) -> None:
     """Write one row for each pair of genes, best first: as a table, as .mitab, or as .graphml for Cytoscape.
 
-    Files are read here with no Java. With --store alone, the store's pairs are merged, on Spark if it
-    is large, and a gene question reads every article of the store. --min-score goes by each sentence's
-    score. --known adds the column `new`.
+    Files are read here with no Java. With --store alone, the store's pairs are merged. --min-score goes by
+    each sentence's score. --known adds the column `new`.
     """
-    from ppi_spark.genes.index import GeneIndex
-    from ppi_spark.pairs.known import KnownPairs
-    from ppi_spark.pipeline import network as step
-    from ppi_spark.pipeline.extract import PairSources
     from ppi_spark.pipeline.inputs import load_documents
-    from ppi_spark.pipeline.questions import Account, PairFinder, store_sources
+    from ppi_spark.pipeline.models import ModelOptions, Models
+    from ppi_spark.pipeline.network import Network, network_suffix, write_network
 
     target, root = optional_output(out, overwrite), optional_location(store)
-    step.network_suffix(target)
+    network_suffix(target)
     if not (files or root):
         raise BadParameter("give files of articles, or --store")
-    account, wanted = Account(), filters.filters()
-    given = PairSources(optional_location(model), locations(genes), taxon)
     snapshot = open_snapshot(root) if root and not files else None
-    sources = store_sources(snapshot, given) if snapshot else given
-    finder = None
-    if files or asked:
-        finder = PairFinder(sources.extractor, asked.question(sources.extractor.genes, overwrite))
-    elif snapshot:
-        step.check_extracted_with(snapshot, given, for_known=bool(known))
-    curated = None
-    if known:
-        index = finder.extractor.genes if finder else GeneIndex.load(sources.genes, sources.taxon)
-        curated = KnownPairs.load(locations(known), index, account.tally)
-
-    write = partial(step.write_network, out=target, known=curated, min_articles=min_articles, account=account)
+    models = Models(ModelOptions(pair_model=model, genes=genes, taxon=taxon), snapshot)
+    search = asked.search(models, filters.filters(), overwrite)
+    network = Network(search, locations(known), min_articles, orthologues)
     if snapshot:
-        with (
-            engine.runner_to_export(snapshot) as runner,
-            step.network_of_store(snapshot, finder, wanted, runner, account) as network,
-        ):
-            written = write(network)
-    elif finder:
-        documents = load_documents(locations(files), account.tally, root, wanted)
-        written = write(step.network_of_documents(documents, finder, wanted.min_score, account))
-    summary(f"Wrote {written:,} gene pairs to {target or 'standard output'}", account.tally)
-    asked.report(finder.question if finder else None, account.counts)
+        with engine.runner_to_export(snapshot) as runner:
+            written = write_network(network.of_store(snapshot, runner), network.schema, target)
+    else:
+        documents = load_documents(locations(files), search.tally, root, search.filters)
+        written = write_network(network.of_documents(documents), network.schema, target)
+    summary(f"Wrote {written:,} gene pairs to {target or 'standard output'}", search.tally)
+    asked.report(search)
+    note_bare_names(models)

@@ -1,11 +1,12 @@
 """`ppi-spark nightly`."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
 from ppi_spark.cli.console import note, note_staged, summary
+from ppi_spark.cli.hints import note_bare_names
 from ppi_spark.cli.options import (
     BaselineComplete,
     Engine,
@@ -17,9 +18,12 @@ from ppi_spark.cli.options import (
     TriageOptions,
     Verify,
 )
-from ppi_spark.cli.places import locations, optional_location
-from ppi_spark.errors import InputError
+from ppi_spark.cli.places import optional_location
+from ppi_spark.errors import InputError, PpiSparkError
 from ppi_spark.storage import Location
+
+if TYPE_CHECKING:
+    from ppi_spark.store.runs import Run
 
 _DOWNLOADS = "Downloads"
 
@@ -35,12 +39,12 @@ def nightly(
         str | None, Option(metavar="FOLDER", help="Copy each night's digest and CSV files to this folder.")
     ] = None,
     pair_model: Annotated[
-        str | None, Option(metavar="FOLDER", help="A pair model to use instead of the shipped one.")
+        str | None, Option(metavar="FOLDER", help="A pair model's folder, or `shipped`.")
     ] = None,
     genes: Genes = None,
     taxon: Taxon = None,
     known: Known = None,
-    every_article: EveryArticle = False,
+    every_article: EveryArticle = None,
     baseline_complete: BaselineComplete = False,
     verify: Verify = False,
     connections: Annotated[
@@ -53,38 +57,71 @@ def nightly(
         float, Option(min=0.1, help="Seconds of silence before a try fails.", rich_help_panel=_DOWNLOADS)
     ] = 60,
 ) -> None:
-    """Bring a store up to date with a mirror, and publish the list of what is new. Safe to rerun."""
-    from ppi_spark.pipeline import nightly as step
-    from ppi_spark.pipeline.extract import PairSources
+    """Bring a store up to date with a mirror, and publish the list of what is new. Safe to rerun.
+
+    The store remembers its models, --rerank, --genes, --taxon, --known and --all. To go back to the default,
+    give `shipped` for a model, `none` for files, --no-rerank or --no-all.
+    """
     from ppi_spark.pipeline.mirror import Mirror
+    from ppi_spark.pipeline.models import ModelOptions, Models
+    from ppi_spark.pipeline.nightly import Nightly
     from ppi_spark.store.runs import Run
     from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.store.store import Store
 
+    root, mirror = Location.parse(store), Mirror(source, connections, retries, timeout)
+    given = ModelOptions(
+        **asdict(models),
+        pair_model=pair_model,
+        genes=genes,
+        taxon=taxon,
+        every_article=every_article,
+        known=known,
+    )
+    # A store records every failed night, but a mistyped first run should leave nothing behind.
+    if not root.exists():
+        _ = _lists_folder(out), Models(given).known_files
+        if not (mirror.is_server or Location.parse(source).exists()):
+            raise InputError(f"{mirror}: no such file or folder")
+    settings = {"source": mirror, **asdict(given), "baseline_complete": baseline_complete}
+    with Run(Store(root), "nightly", settings, scheduled=True) as run, engine.runner() as runner:
+        lists, chosen = _lists_folder(out), Models(given, Snapshot(root, run.before))
+        failure = Nightly(mirror, chosen, baseline_complete, verify, lists).perform(run, runner)
+        _report(run, lists)
+        note_bare_names(chosen)
+        _check(run, verify, failure)
+
+
+def _lists_folder(out: str | None) -> Location | None:
     lists = optional_location(out)
     if lists and lists.exists() and not lists.is_folder():
         raise BadParameter(f"{lists} is a file, and --out takes a folder")
-    if missing := [file for file in locations(known) if not file.exists()]:
-        raise InputError(f"{missing[0]}: no such file")
-    root, mirror = Location.parse(store), Mirror(source, connections, retries, timeout)
-    # A store records a failed night, but a mistyped first run should leave nothing behind.
-    if not (root.exists() or mirror.is_server or Location.parse(source).exists()):
-        raise InputError(f"{mirror}: no such file or folder")
-    pairs = PairSources(optional_location(pair_model), locations(genes), taxon, every_article)
-    pairs = pairs.with_genes_of(Store(root).manifest())
-    settings = {"source": mirror, **asdict(models), **pairs.settings, "baseline_complete": baseline_complete}
-    with Run(Store(root), "nightly", settings, announced=True) as run, engine.runner() as runner:
-        with run.step("load models"):
-            triage = models.load()
-            pairs.extractor  # noqa: B018 (a wrong path should stop the run before the long work)
-        night = step.Nightly(mirror, triage, pairs, locations(known), baseline_complete, verify)
-        failure = night.perform(run, runner)
-        snapshot = Snapshot(root, run.after)
-        published = snapshot.nights[len(run.before.nights) :]
-        summary(f"Published night {published[0].number}" if published else "No new list", run.tally)
-        note_staged(run.after)
-        digests = step.deliver(snapshot, lists) if lists else [listed.digest for listed in published]
-        for digest in digests:
-            note(f"Digest: {digest}")
-        if failure:
-            raise failure
+    return lists
+
+
+def _report(run: "Run", lists: Location | None) -> None:
+    from ppi_spark.pipeline.announce import deliver
+
+    published = run.snapshot.nights[len(run.before.nights) :]
+    summary(f"Published night {published[0].number}" if published else "No new list", run.tally)
+    note_staged(run.after)
+    for digest in deliver(run.snapshot, lists) if lists else [night.digest for night in published]:
+        note(f"Digest: {digest}")
+
+
+def _check(run: "Run", verify: bool, failure: Exception | None) -> None:
+    """Name what needs a person, and fail if articles have stopped arriving or decisions are damaged."""
+    from ppi_spark.curation.decisions import DecisionLog
+    from ppi_spark.pipeline.health import Health
+
+    health, log = Health(run.snapshot), DecisionLog(run.store.location)
+    stuck = health.of_source({"settings": run.settings, **run.notes})
+    for problem in stuck + health.of_store():
+        note(f"needs attention: {problem}")
+    if failure:
+        raise failure
+    if verify and (damage := log.problems(every_file=True)):
+        raise InputError("; ".join(damage))
+    log.upgrade()
+    if stuck and (run.after.has_updates or len(run.after.nights) > 1):
+        raise PpiSparkError(stuck[0])

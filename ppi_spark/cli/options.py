@@ -1,11 +1,9 @@
 """Options that several commands share."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
-
-from ppi_spark.cli.places import optional_location
 
 if TYPE_CHECKING:
     from ppi_spark.spark.runner import Runner
@@ -22,7 +20,7 @@ def _taxon(given: str) -> int:
     return parse_taxon(given)
 
 
-_STORE = Option("--store", metavar="STORE", help="The store: a folder or an s3:// URI.")
+_STORE = Option("--store", metavar="STORE", help="The store: a folder, or an s3://, gs:// or abfss:// URI.")
 
 Files = Annotated[list[str] | None, Argument(metavar="FILE...", help="Files or folders of articles.")]
 StoreOption = Annotated[str, _STORE]
@@ -42,11 +40,16 @@ ReportFolder = Annotated[
 Workers = Annotated[int | None, Option(min=1, help="XGBoost workers. Default: one a task slot.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
 Model = Annotated[
-    str | None, Option("--model", metavar="FOLDER", help="A model to use instead of the shipped one.")
+    str | None,
+    Option("--model", metavar="FOLDER", help="A model's folder, or `shipped`. A store remembers it."),
 ]
 Genes = Annotated[
     list[str] | None,
-    Option("--genes", metavar="FILE", help="An NCBI gene_info or HGNC file. Repeat it for several."),
+    Option(
+        "--genes",
+        metavar="GENES",
+        help="A species that `download-genes` fetched, a folder, or a gene file. Repeat it for several.",
+    ),
 ]
 Known = Annotated[
     list[str] | None,
@@ -79,7 +82,8 @@ Reviews = Annotated[
     bool, Option("--reviews", help="Keep reviews and meta-analyses.", rich_help_panel="Filters")
 ]
 EveryArticle = Annotated[
-    bool, Option("--all", help="Extract from every article of the store, and not only the relevant ones.")
+    bool | None,
+    Option("--all/--no-all", help="Search every article of the store for pairs, and not only the best."),
 ]
 
 
@@ -89,17 +93,17 @@ class TriageOptions:
 
     model: Model = None
     rerank: Annotated[
-        bool, Option(help="Have an encoder read the top candidates again: slower, and more accurate.")
-    ] = False
+        bool | None, Option(help="Have an encoder read the top candidates again: slower, and more accurate.")
+    ] = None
     rerank_model: Annotated[
         str | None,
         Option(metavar="FOLDER", help="An encoder from `train rerank`, instead of the shipped one."),
     ] = None
 
     def load(self) -> "Triage":
-        from ppi_spark.triage.scoring import Triage
+        from ppi_spark.pipeline.models import ModelOptions, Models
 
-        return Triage.load(optional_location(self.model), self.rerank, optional_location(self.rerank_model))
+        return Models(ModelOptions(**asdict(self))).triage
 
 
 @dataclass(frozen=True)

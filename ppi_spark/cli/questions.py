@@ -10,11 +10,12 @@ from ppi_spark.errors import InputError
 from ppi_spark.storage import Location, claim_output
 
 if TYPE_CHECKING:
-    from ppi_spark.genes.index import GeneIndex
-    from ppi_spark.pairs.question import Counts, GeneQuestion
+    from ppi_spark.pipeline.filters import Filters
+    from ppi_spark.pipeline.models import Models
+    from ppi_spark.pipeline.pair_search import PairSearch
 
 
-def _flag(name: str, metavar: str, meaning: str) -> Any:
+def _flag(name: str, metavar: str | None, meaning: str) -> Any:
     return Option(name, metavar=metavar, help=meaning, rich_help_panel="Gene question")
 
 
@@ -31,40 +32,39 @@ class QuestionOptions:
         str | None,
         _flag("--coverage", "FILE", "Also write the number of articles for each gene to this table."),
     ] = None
+    scan: Annotated[
+        bool,
+        _flag("--scan", None, "On a store: read every article afresh, whatever triage made of it. Slow."),
+    ] = False
 
     def __post_init__(self) -> None:
-        if self.among and self.partners_of:
-            raise InputError("give --among or --partners-of, not both")
-        if self.coverage and not self:
-            raise InputError("--coverage needs --among or --partners-of")
+        if (self.coverage or self.scan) and not self:
+            raise InputError("--coverage and --scan need --among or --partners-of")
 
     def __bool__(self) -> bool:
         return bool(self.among or self.partners_of)
 
-    def question(self, genes: "GeneIndex", overwrite: bool) -> "GeneQuestion | None":
-        """None if nothing is asked."""
-        if not self:
-            return None
-        from ppi_spark.formats.databases.gene_lists import read_gene_list
+    def search(self, models: "Models", filters: "Filters", overwrite: bool) -> "PairSearch":
+        """For the pairs that answer the question, or for all if nothing is asked."""
         from ppi_spark.formats.writing import TABLE_SUFFIXES, output_suffix
-        from ppi_spark.pairs.question import GeneQuestion
+        from ppi_spark.pipeline.pair_search import PairSearch
 
         if self.coverage:
             output_suffix(claim_output(self.coverage, overwrite), TABLE_SUFFIXES)
-        names = [name for given in self.among or self.partners_of or [] for name in read_gene_list(given)]
-        return GeneQuestion.of(names, bool(self.among), genes)
+        return PairSearch.of(models, self.among or [], self.partners_of or [], filters, self.scan)
 
-    def report(self, question: "GeneQuestion | None", counts: "Counts") -> None:
+    def report(self, search: "PairSearch") -> None:
         """Show the coverage of each gene. Call it after the summary."""
-        if not question:
-            return
         from ppi_spark.formats.writing import write_tables
 
-        coverage = question.coverage(counts)
+        if (coverage := search.coverage()) is None:
+            return
         if self.coverage:
             write_tables([coverage], coverage.schema, Location.parse(self.coverage))
         note("Coverage. A missing pair is not evidence that two proteins do not interact.")
         note(f"{'articles':>12}  {'with pairs':>10}  gene")
         for gene in coverage.to_pylist():
             about = gene["note"] or f"{gene['symbol']}, gene {gene['gene_id']}, taxon {gene['taxon']}"
+            if by_family := gene["articles_by_family"]:
+                about += f"; {by_family:,} name only a family or complex that it is in: {gene['families']}"
             note(f"{gene['articles']:>12,}  {gene['articles_with_pairs']:>10,}  {gene['asked']} ({about})")

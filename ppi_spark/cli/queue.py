@@ -1,21 +1,13 @@
 """`ppi-spark queue`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from ppi_spark.cli.console import note, summary
 from ppi_spark.cli.filters import FilterOptions
 from ppi_spark.cli.options import Genes, Known, Out, Overwrite, Reviews, StoreOption
-from ppi_spark.cli.places import locations, open_snapshot, optional_output
-from ppi_spark.errors import InputError
-from ppi_spark.storage import Location
-
-if TYPE_CHECKING:
-    from ppi_spark.curation.queue import Scope
-    from ppi_spark.formats.documents import Tally
-    from ppi_spark.pairs.known import KnownPairs
-    from ppi_spark.store.snapshot import Snapshot
+from ppi_spark.cli.places import open_snapshot, optional_output
 
 Curators = Annotated[
     list[str] | None, Option(metavar="NAMES", help="The whole team, with commas between the names.")
@@ -57,61 +49,28 @@ def queue(
 
     --known leaves out the articles that a database cites, and marks its pairs.
     """
-    import numpy as np
+    from ppi_spark.curation.queue import QUEUE, TO_READ, Scope
+    from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix, write_tables
+    from ppi_spark.pipeline.queues import QueueRequest
 
-    from ppi_spark.curation.interest import Interest
-    from ppi_spark.curation.queue import SPOT_CHECKS, TO_READ, Queue, write_queue_table
-    from ppi_spark.curation.shares import Share
-    from ppi_spark.formats.documents import Tally
-    from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix
-    from ppi_spark.triage.model import TriageModel
-
-    target = optional_output(out, overwrite)
+    target, snapshot = optional_output(out, overwrite), open_snapshot(store)
     is_page = output_suffix(target, (*ARTICLE_SUFFIXES, ".html")) == ".html"
-    share = Share(
-        curator, [name.strip() for names in curators or [] for name in names.split(",") if name.strip()]
+    team = [name.strip() for names in curators or [] for name in names.split(",") if name.strip()]
+    request = QueueRequest(
+        filters.filters(), backlog, unsure, curator, team, reviews, model, known or (), genes
     )
-    snapshot, tally = open_snapshot(store), Tally({TO_READ: 0, SPOT_CHECKS: 0})
-    scope, interest = _scope(snapshot, backlog, unsure), Interest(filters.filters(), reviews)
-    ranker = TriageModel.load(Location.parse(model)) if model else None
-    if ranker and ranker.fingerprint == snapshot.triage_model.name:
-        ranker = None
-    pairs = _known_pairs(snapshot, known, genes, tally) if known else None
-    curated = pairs.pmids if pairs else np.empty(0, np.int64)
-    waiting = Queue(snapshot, scope, interest, share, ranker, curated, tally)
+    waiting, pairs = request.open(snapshot)
+    if waiting.scope is Scope.BACKLOG and not backlog:
+        note("`ppi-spark nightly` has not run on this store, so this is the backlog.")
     checks = waiting.spot_checks(spot_checks)
     if target and is_page:
         from ppi_spark.curation.queue_page import write_queue_page
 
-        written = write_queue_page(waiting, checks, top, target, ranker, pairs)
+        written = write_queue_page(waiting, checks, top, target, waiting.model, pairs)
     else:
-        written = write_queue_table(waiting, checks, top, target)
-    total = tally[TO_READ] + len(checks)
+        written = write_tables(waiting.rows(top, checks), QUEUE, target)
+    total = waiting.tally[TO_READ] + len(checks)
     part = f"the best {written:,} of {total:,}" if written < total else f"{written:,}"
-    summary(f"{scope.value}: wrote {part} articles{f' to {target}' if target else ''}", tally)
-    if curator and not share.team:
+    summary(f"{waiting.scope.value}: wrote {part} articles{f' to {target}' if target else ''}", waiting.tally)
+    if curator and not team:
         note("This is the whole team's queue: give --curators to split it.")
-
-
-def _scope(snapshot: "Snapshot", backlog: bool, unsure: bool) -> "Scope":
-    from ppi_spark.curation.queue import Scope
-
-    if backlog and unsure:
-        raise InputError("give --backlog or --unsure, not both")
-    if unsure:
-        return Scope.UNSURE
-    if not backlog and not snapshot.nights:
-        note("`ppi-spark nightly` has not run on this store, so this is the backlog.")
-        return Scope.BACKLOG
-    return Scope.BACKLOG if backlog else Scope.NEW
-
-
-def _known_pairs(
-    snapshot: "Snapshot", known: list[str], genes: list[str] | None, tally: "Tally"
-) -> "KnownPairs":
-    from ppi_spark.genes.index import GeneIndex
-    from ppi_spark.pairs.known import KnownPairs
-    from ppi_spark.pipeline.extract import PairSources
-
-    sources = PairSources(None, locations(genes), None).with_genes_of(snapshot.manifest)
-    return KnownPairs.load(locations(known), GeneIndex.load(sources.genes, sources.taxon), tally)

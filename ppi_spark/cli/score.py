@@ -68,16 +68,16 @@ def _score_store(
     engine: Engine,
 ) -> None:
     from ppi_spark.pipeline.export import Selection, export
+    from ppi_spark.pipeline.models import ModelOptions, Models
     from ppi_spark.pipeline.score import score_store
     from ppi_spark.store.runs import Run
-    from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.store.store import Store
 
-    store, triage, selection = Store(root), models.load(), Selection("articles", filters.filters(), top)
-    store.snapshot()
+    store, selection = Store(root), Selection("articles", filters.filters(), top)
+    chosen = Models(ModelOptions(**asdict(models)), store.snapshot())
     with engine.runner() as runner:
         with Run(store, "score", asdict(models)) as run, run.step("score"):
-            run.commit(score_store(root, run.before, triage, runner, run.tally))
+            run.commit(score_store(root, run.before, chosen, runner, run.tally))
         if out or top:
-            export(Snapshot(root, run.after), selection, out, runner, run.tally)
+            export(run.snapshot, selection, out, runner, run.tally)
     summary(f"Scored {root}" if run.changed else f"{root} was scored already", run.tally)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Context, Option
 
 from ppi_spark.errors import InputError
+from ppi_spark.formats.decoding import decode
 from ppi_spark.storage import Location
 
 FILTERS = "filters"
@@ -17,11 +18,8 @@ def _apply(context: Context, given: str | None) -> str | None:
     """Make the file's values the defaults of the running command, so that flags still win."""
     if not given:
         return None
-    # Checking every key needs every command, and those import this module.
-    from ppi_spark.cli.app import command_options
-
     location = Location.parse(given)
-    options = command_options()
+    options = context.obj()  # Each command's options, since a key may be another command's
     running = context.command_path.partition(" ")[2]
     defaults = {}
     for section, key, value in sorted(_entries(location), key=lambda entry: _rank(entry[0])):
@@ -40,7 +38,7 @@ def _apply(context: Context, given: str | None) -> str | None:
 
 def _entries(location: Location) -> Iterator[tuple[str, str, Any]]:
     try:
-        tables = [("", tomllib.loads(location.read_bytes().decode("utf-8-sig")))]
+        tables = [("", tomllib.loads(decode(location.read_bytes(), location)))]
     except ValueError as error:
         raise InputError(f"{location}: {error}") from None
     for section, table in tables:

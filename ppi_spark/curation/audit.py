@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import date
 
@@ -15,7 +14,7 @@ from ppi_spark.arrays import Flags, Floats, Ids, Indices
 from ppi_spark.curation.decisions import ACCEPT, CURATED, REJECT, Decisions
 from ppi_spark.curation.recall import Band
 from ppi_spark.curation.sampling import Lineup, band_of, line_up
-from ppi_spark.errors import ConflictError, InputError
+from ppi_spark.errors import ConflictError, InputError, StorageError
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import ARTICLES
 from ppi_spark.store.snapshot import Snapshot
@@ -60,9 +59,16 @@ class Audit:
         """Today's sample, in which `size` articles wait to be read. The first to ask records it for all."""
         file = self._folder / f"{today}-{self.snapshot.number:08}-{size:04}.json"
         if not file.exists():
-            content = {"format_version": FORMAT_VERSION, **asdict(self._extended(size, decided))}
-            with suppress(ConflictError):
-                file.write_bytes(json.dumps(content).encode(), replace=False)
+            draw = self._extended(size, decided)
+            try:
+                file.write_bytes(
+                    json.dumps({"format_version": FORMAT_VERSION, **asdict(draw)}).encode(), False
+                )
+            except ConflictError:
+                pass
+            except (OSError, StorageError):
+                # The store is read-only or full. The order is fixed, so a later draw holds this one.
+                return draw
         return _read_draw(file)
 
     def latest(self) -> Draw | None:

@@ -18,7 +18,7 @@ from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.triage.model import TriageModel
 
 BACKGROUND_ARTICLES = 3000
-# Shortlisted articles are the ones that are hard to tell from the team's, so they are drawn more often.
+# Promising articles are the ones that are hard to tell from the team's, so they are drawn more often.
 BACKGROUND_RATES = np.array([1.0, 8.0])
 MOST_OF_A_KIND = {ACCEPT: 10_000, REJECT: 10_000, CURATED: 3000}
 RESAMPLES = 400
@@ -61,7 +61,7 @@ def _articles(snapshot: Snapshot, tally: Tally) -> pa.Table:
         tally[f"learned from: {kind}"] = min(len(ids), most)
         tally[f"left out at random: {kind}, past the limit of {most:,}"] = max(len(ids) - most, 0)
         chosen.append(_rows(ids[np.argsort(lots(ids, "learning"))[:most]], kind, 1.0))
-    edges = np.array([0, snapshot.shortlist_floor])
+    edges = np.array([0, snapshot.promising_score])
     lineup = line_up(snapshot, edges, BACKGROUND_RATES, BACKGROUND_ARTICLES, "background")
     represents = lineup.band_sizes[lineup.bands] / np.bincount(lineup.bands)[lineup.bands]
     undecided = ~np.isin(lineup.record_ids, decided)

@@ -3,25 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Integers
+from ppi_spark.arrays import Flags, Indices, Integers, among, distinct, ranges
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import Tally, document_text
 from ppi_spark.formats.interactions import with_article_columns
 from ppi_spark.genes.dictionary import SYNONYM
 from ppi_spark.genes.index import GeneIndex
-from ppi_spark.genes.keys import name_keys, paired
+from ppi_spark.genes.keys import Keys, name_keys, paired
 from ppi_spark.genes.lists import AskedGene, is_identifier, resolve
 from ppi_spark.genes.screen import Screen
-from ppi_spark.pairs.extractor import Extractor
-from ppi_spark.tagging.tagger import Tagged, Tagger
+
+if TYPE_CHECKING:
+    from ppi_spark.pairs.extractor import Extractor
+    from ppi_spark.tagging.tagger import Tagged, Tagger
 
 COVERAGE = pa.schema(
     [
@@ -32,124 +34,185 @@ COVERAGE = pa.schema(
         ("articles", pa.int64()),
         ("articles_with_pairs", pa.int64()),
         ("note", pa.string()),
+        ("families", pa.string()),
+        ("articles_by_family", pa.int64()),
+        ("articles_not_searched", pa.int64()),
     ]
 )
+MENTIONING = "articles that mention an asked gene"
 
 Counts = Counter[tuple[str, int]]
 """For a column of COVERAGE and a gene's place in the question, a number of articles. Counts add up."""
 
-_NOT_ASKED = -1
 
+class _Matches(NamedTuple):
+    """Some mentions, each with an asked gene that it stands for. A family can stand for several."""
 
-class _Batch(NamedTuple):
-    rows: NDArray[np.int64]
-    """The places of `documents` among all that were given."""
-    documents: pa.Table
-    genes_mentioned: NDArray[np.int64]
-    tagged: Tagged
-    mentions: pa.Table
-    is_asked: Flags
+    row: Indices
+    gene: Indices
+    by_family: Flags
+
+    def flags(self, rows: int) -> Flags:
+        return np.bincount(self.row, minlength=rows) > 0
 
 
 @dataclass(frozen=True)
 class GeneQuestion:
-    """A mention is of an asked gene if it has that id, or else goes by its symbol or by the name asked."""
+    """A mention is of an asked gene if it has its id, its symbol, the asked name, or its family's name."""
 
     asked: list[AskedGene]
     both_partners: bool
     genes: GeneIndex
-    screen: Screen
 
     @classmethod
     def of(cls, names: Sequence[str], both_partners: bool, genes: GeneIndex) -> "GeneQuestion":
         asked = resolve(names, genes)
         if both_partners and len(asked) < 2:
             raise InputError("--among needs two genes or more; for one gene, use --partners-of")
-        known = genes.dictionary
-        rows = np.flatnonzero(np.isin(name_keys(known.genes["symbol"]), _keys(asked, "symbol")))
-        # A synonym of two letters gets an id only beside another name of its gene.
-        enough = (known.name_kind < SYNONYM) | (pc.utf8_length(known.names).to_numpy() > 2)
-        typed = pa.array([gene.asked for gene in asked if not is_identifier(gene.asked)], pa.string())
-        spellings = pa.concat_arrays([typed, known.names.filter(np.isin(known.name_gene, rows) & enough)])
-        return cls(asked, both_partners, genes, Screen.of(spellings))
+        return cls(asked, both_partners, genes)
 
-    def genes_mentioned(
-        self, documents: pa.Table, tagger: Tagger, tally: Tally, counts: Counts
-    ) -> NDArray[np.int64]:
-        """How many of the asked genes each article mentions."""
-        found = np.zeros(len(documents), np.int64)
-        for batch in self._tagged(documents, tagger, tally, counts):
-            found[batch.rows] = batch.genes_mentioned
+    def mentioned_in(self, documents: pa.Table, tagger: "Tagger", counts: Counts) -> Flags:
+        """Whether each article mentions any of the asked genes."""
+        found = np.zeros(len(documents), bool)
+        for rows, batch in self._screened(documents):
+            tagged = tagger.tag_documents(batch)
+            mentions = _with_text(self.genes.mentions(tagged, batch["mesh"]), tagged)
+            found[rows[self.count_mentions(mentions, "document", Tally(), counts)]] = True
         return found
 
     def pairs(
-        self, documents: pa.Table, extractor: Extractor, schema: pa.Schema, tally: Tally, counts: Counts
+        self, documents: pa.Table, extractor: "Extractor", schema: pa.Schema, tally: Tally, counts: Counts
     ) -> pa.Table:
-        """The pairs that were asked for. Only sentences that name enough of the genes are parsed."""
-        tables = []
-        for batch in self._tagged(documents, extractor.tagger, tally, counts):
-            sentence = batch.tagged.tokens.sentence_of[batch.mentions["first_token"].to_numpy()]
-            kept = np.bincount(sentence, batch.is_asked)[sentence] >= (2 if self.both_partners else 1)
-            mentions, favoured = batch.mentions.filter(kept), batch.is_asked[kept]
-            pairs = extractor.pairs_of(batch.tagged, mentions, tally, favoured=favoured)
-            tables.append(with_article_columns(self._matching(pairs, tally, counts), batch.documents, schema))
+        """Extract the pairs that were asked for. Only sentences that name one of the genes are parsed."""
+        tables, before = [], tally[MENTIONING]
+        for _, batch in self._screened(documents):
+            tagged, mentions = extractor.mentions(batch)
+            written = _with_text(mentions, tagged)
+            self.count_mentions(written, "document", tally, counts)
+            pairs = extractor.pairs_of(tagged, mentions, tally, favoured=self.is_asked(written))
+            tables.append(
+                with_article_columns(self.matching(pairs, "document", tally, counts), batch, schema)
+            )
+        tally["articles that mention none"] += len(documents) - (tally[MENTIONING] - before)
         return joined(tables, schema)
 
-    def coverage(self, counts: Counts) -> pa.Table:
+    def is_asked(self, mentions: pa.Table) -> Flags:
+        """The mentions have `gene_id`, `name` and `text`."""
+        return self._matches(mentions, "").flags(len(mentions))
+
+    def count_mentions(self, mentions: pa.Table, article: str, tally: Tally, counts: Counts) -> Integers:
+        """Count the articles of each asked gene, and give those of any. `article` names their column."""
+        found = self._matches(mentions, "")
+        articles, direct = mentions[article].to_numpy()[found.row], ~found.by_family
+        every, named = (
+            _articles_by_gene(articles, found.gene),
+            _articles_by_gene(articles[direct], found.gene[direct]),
+        )
+        counts.update({("articles", gene): count for gene, count in every.items()})
+        counts.update({("articles_by_family", gene): count for gene, count in (every - named).items()})
+        tally[MENTIONING] += len(mentioning := distinct(articles))
+        return mentioning
+
+    def matching(self, pairs: pa.Table, article: str, tally: Tally, counts: Counts) -> pa.Table:
+        """The pairs that answer the question. It counts each asked gene's articles among them."""
+        a, b = self._matches(pairs, "a_"), self._matches(pairs, "b_")
+        wanted = (np.logical_and if self.both_partners else np.logical_or)(
+            a.flags(len(pairs)), b.flags(len(pairs))
+        )
+        tally["pairs left out: not of the asked genes"] += int(np.sum(~wanted))
+        rows, genes = np.append(a.row, b.row), np.append(a.gene, b.gene)
+        claims = (wanted & ~pairs["negated"].to_numpy())[rows]
+        found = _articles_by_gene(pairs[article].to_numpy()[rows[claims]], genes[claims])
+        counts.update({("articles_with_pairs", gene): count for gene, count in found.items()})
+        return pairs.filter(wanted)
+
+    def coverage(self, counts: Counts, not_searched: int = 0) -> pa.Table:
         """A row for every asked gene, so that one which nobody wrote about shows as such."""
         rows = [
-            gene._asdict() | {column: counts[column, place] for column in ("articles", "articles_with_pairs")}
+            gene._asdict()
+            | {
+                column: counts[column, place]
+                for column in ("articles", "articles_with_pairs", "articles_by_family")
+            }
+            | {"families": ", ".join(self._families[place]) or None, "articles_not_searched": not_searched}
             for place, gene in enumerate(self.asked)
         ]
         return pa.Table.from_pylist(rows, COVERAGE)
 
-    def _tagged(self, documents: pa.Table, tagger: Tagger, tally: Tally, counts: Counts) -> Iterator[_Batch]:
-        """The articles that pass the screen, with their gene mentions. It counts those of the asked genes."""
-        passes = [self.screen.passes(document_text(batch)) for batch in text_batches(documents)]
-        rows = np.flatnonzero(np.concatenate([np.empty(0, np.bool_), *passes]))
-        mentioning = 0
-        for batch in text_batches(documents.take(rows)):
-            tagged = tagger.tag_documents(batch)
-            mentions = self.genes.mentions(tagged, batch["mesh"])
-            spans = (mentions[edge].to_numpy() for edge in ("first_token", "end_token"))
-            places = self._places(mentions.append_column("text", tagged.tokens.span_text(*spans)), "")
-            article, gene = _distinct(mentions["document"].to_numpy(), places)
-            counts.update(("articles", place) for place in gene.tolist())
-            found = np.bincount(article, minlength=len(batch))
-            mentioning += int(np.count_nonzero(found))
-            yield _Batch(rows[: len(batch)], batch, found, tagged, mentions, places != _NOT_ASKED)
-            rows = rows[len(batch) :]
-        tally["articles that mention an asked gene"] += mentioning
-        tally["articles that mention none"] += len(documents) - mentioning
+    @cached_property
+    def _families(self) -> list[list[str]]:
+        """For each asked gene, the families and complexes that it is in."""
+        known = self.genes.families
+        known = known.filter(np.isin(known["gene_id"], [gene.gene_id or 0 for gene in self.asked]))
+        names: dict[int | None, set[str]] = {}
+        for row in known.to_pylist():
+            names.setdefault(row["gene_id"], set()).add(row["famplex"])
+        return [sorted(names.get(gene.gene_id, ())) for gene in self.asked]
 
-    def _matching(self, pairs: pa.Table, tally: Tally, counts: Counts) -> pa.Table:
-        a, b = self._places(pairs, "a_"), self._places(pairs, "b_")
-        wanted = (np.minimum if self.both_partners else np.maximum)(a, b) != _NOT_ASKED
-        tally["pairs left out: not of the asked genes"] += int(np.sum(~wanted))
-        claims = wanted & ~pairs["negated"].to_numpy()
-        articles = np.tile(pairs["document"].to_numpy()[claims], 2)
-        _, gene = _distinct(articles, np.append(a[claims], b[claims]))
-        counts.update(("articles_with_pairs", place) for place in gene.tolist())
-        return pairs.filter(wanted)
-
-    def _places(self, table: pa.Table, prefix: str) -> NDArray[np.int32]:
-        """For each mention, the place in `asked` of its gene, or _NOT_ASKED."""
+    @cached_property
+    def _sought(self) -> dict[str, pa.Array]:
+        """For each way of matching, a key for every asked gene."""
         ids = pa.array([gene.gene_id or 0 for gene in self.asked], pa.int64())
-        names = name_keys(table[f"{prefix}name"])
-        by_name = (pc.index_in(names, pa.array(_keys(self.asked, field))) for field in ("symbol", "asked"))
-        # A mention with an id has its symbol for a name, which hides the ambiguous name that was asked for.
-        unresolved = pa.array(_keys(self.asked, "asked"), mask=ids.to_numpy() != 0)
-        as_written = pc.index_in(name_keys(table[f"{prefix}text"]), unresolved)
-        by_id = pc.index_in(table[f"{prefix}gene_id"], ids)
-        return pc.coalesce(by_id, *by_name, as_written).fill_null(_NOT_ASKED).to_numpy()
+        symbols, typed = (
+            _keys([getattr(gene, field) for gene in self.asked]) for field in ("symbol", "asked")
+        )
+        # A mention with an id has its symbol for a name, which hides an ambiguous name that was asked for.
+        unresolved = pa.array(typed, mask=np.array([bool(gene.symbol) for gene in self.asked]))
+        return {"id": ids, "symbol": pa.array(symbols), "typed": pa.array(typed), "unresolved": unresolved}
+
+    @cached_property
+    def _family_keys(self) -> tuple[Keys, Indices]:
+        """Sorted keys of family names, and the asked gene that each is for."""
+        keys = _keys([name for names in self._families for name in names])
+        genes = np.repeat(np.arange(len(self.asked)), [len(names) for names in self._families])
+        return np.sort(keys), genes[np.argsort(keys)]
+
+    def _matches(self, table: pa.Table, prefix: str) -> _Matches:
+        sought, names = self._sought, name_keys(table[f"{prefix}name"])
+        places = [pc.index_in(table[f"{prefix}gene_id"], sought["id"])]
+        places += [pc.index_in(names, sought[way]) for way in ("symbol", "typed")]
+        if sought["unresolved"].null_count < len(self.asked):
+            places.append(pc.index_in(name_keys(table[f"{prefix}text"]), sought["unresolved"]))
+        direct = pc.coalesce(*places).fill_null(-1).to_numpy()
+        rows = np.flatnonzero(direct >= 0)
+        keys, genes = self._family_keys
+        families = np.flatnonzero(among(names, keys) & table[f"{prefix}gene_id"].is_null().to_numpy())
+        members, owner = ranges(*(np.searchsorted(keys, names[families], side) for side in ("left", "right")))
+        by_family = np.arange(len(rows) + len(members)) >= len(rows)
+        return _Matches(np.append(rows, families[owner]), np.append(direct[rows], genes[members]), by_family)
+
+    @cached_property
+    def _screen(self) -> Screen:
+        known = self.genes.dictionary
+        rows = np.flatnonzero(np.isin(name_keys(known.genes["symbol"]), self._sought["symbol"]))
+        # A synonym of two letters gets an id only beside another name of its gene.
+        enough = (known.name_kind < SYNONYM) | (pc.utf8_length(known.names).to_numpy() > 2)
+        typed = [gene.asked for gene in self.asked if not is_identifier(gene.asked)]
+        families = {name for names in self._families for name in names}
+        families.update(gene.symbol for gene in self.asked if gene.symbol and not gene.gene_id)
+        others = pa.array([*typed, *self.genes.family_spellings(families)], pa.string())
+        return Screen.of(
+            pa.concat_arrays([others, known.names.filter(np.isin(known.name_gene, rows) & enough)])
+        )
+
+    def _screened(self, documents: pa.Table) -> Iterator[tuple[Indices, pa.Table]]:
+        """Batches of the articles that may mention an asked gene, with their places among the documents."""
+        passes = [self._screen.passes(document_text(batch)) for batch in text_batches(documents)]
+        rows = np.flatnonzero(np.concatenate([np.empty(0, np.bool_), *passes]))
+        for batch in text_batches(documents.take(rows)):
+            yield rows[: len(batch)], batch
+            rows = rows[len(batch) :]
 
 
-def _keys(asked: Sequence[AskedGene], field: str) -> NDArray[np.int64]:
-    return name_keys(pa.array([getattr(gene, field) for gene in asked], pa.string()))
+def _with_text(mentions: pa.Table, tagged: "Tagged") -> pa.Table:
+    spans = (mentions[edge].to_numpy() for edge in ("first_token", "end_token"))
+    return mentions.append_column("text", tagged.tokens.span_text(*spans))
 
 
-def _distinct(articles: Integers, genes: NDArray[np.int32]) -> tuple[Integers, NDArray[np.int32]]:
-    """Each article with each asked gene, once."""
-    _, firsts = np.unique(paired(articles, genes), return_index=True)
-    firsts = firsts[genes[firsts] != _NOT_ASKED]
-    return articles[firsts], genes[firsts]
+def _keys(names: Sequence[str | None]) -> Keys:
+    return name_keys(pa.array(names, pa.string()))
+
+
+def _articles_by_gene(articles: Integers, genes: Indices) -> Counter[int]:
+    firsts = np.unique(paired(articles, genes), return_index=True)[1]
+    return Counter(genes[firsts].tolist())

@@ -101,7 +101,7 @@ def write_best_pairs(
     snapshot: Snapshot, pairs: Iterable[pa.Table], out: Location, title: str, genes: GeneIndex | None = None
 ) -> int:
     """`write_pairs_page` for a store's pairs."""
-    is_scored = all(part.is_scored for part in snapshot.parts) and bool(snapshot.manifest.scoring)
+    is_scored = snapshot.has("articles")
     articles_of = partial(snapshot.lookup, columns=(ARTICLES if is_scored else DOCUMENTS).names)
     model = TriageModel.load(snapshot.triage_model if is_scored else None)
     return write_pairs_page(
@@ -110,23 +110,17 @@ def write_best_pairs(
 
 
 def not_searched(snapshot: Snapshot, record_ids: Ids) -> Ids:
-    """The articles that have no stored pairs because extraction read only the relevant ones."""
+    """The articles that have no stored pairs because extraction read only the best ones."""
     extraction = snapshot.manifest.extraction
-    if not (extraction and extraction.scoring and all(part.is_extracted for part in snapshot.parts)):
+    if not (extraction and extraction.scoring and snapshot.has("interactions")):
         return record_ids[:0]
-    stored = snapshot.lookup(record_ids, ["record_id", "score", "relevant"])
-    return stored.filter(pc.invert(stored["relevant"]))["record_id"].to_numpy()
+    stored = snapshot.lookup(record_ids, ["record_id", "score"])
+    return stored["record_id"].to_numpy()[stored["score"].to_numpy() < np.float32(extraction.min_score)]
 
 
 def stored_pairs(snapshot: Snapshot, record_ids: Ids) -> pa.Table | None:
     """None if the store has no pairs to give, so that the digest finds them itself."""
-    if not all(part.is_extracted for part in snapshot.parts):
-        return None
-    parts = (part for part in snapshot.parts if len(part.lookup(record_ids, ["record_id"])))
-    tables = (part.interactions() for part in parts)
-    return joined(
-        (table.filter(np.isin(table["record_id"], record_ids)) for table in tables), KEYED_INTERACTIONS
-    )
+    return snapshot.interactions_of(record_ids) if snapshot.has("interactions") else None
 
 
 def _scored(articles: pa.Table, model: TriageModel) -> pa.Table:

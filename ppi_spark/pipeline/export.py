@@ -1,6 +1,6 @@
 """The export step: a store's current rows, to one file or to a folder of Parquet parts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
-from ppi_spark.formats.documents import DOCUMENTS, Tally
+from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.ranking import best_first
 from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix, write_tables
 from ppi_spark.pipeline.filters import Filters
@@ -19,13 +19,12 @@ from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location, parquet_parts, passing_folder
 from ppi_spark.store.files import read_parquet
 from ppi_spark.store.part import Part
-from ppi_spark.store.schemas import ARTICLES, STORED_INTERACTIONS
+from ppi_spark.store.schemas import ARTICLES, TABLES
 from ppi_spark.store.snapshot import Night, Snapshot
 
 Table = Literal["documents", "articles", "interactions"]
 
 WRITTEN = "rows written"
-_SCHEMAS = {"documents": DOCUMENTS, "articles": ARTICLES, "interactions": STORED_INTERACTIONS}
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,11 @@ class Selection:
 
     @property
     def schema(self) -> pa.Schema:
-        return _SCHEMAS[self.table]
+        return TABLES[self.table]
 
     def from_part(self, part: Part, tally: Tally) -> pa.Table:
         if self.table == "interactions":
-            return self._filtered_pairs(part.interactions(), part.lookup, tally)
+            return self.filters.on_pairs(part.read("interactions"), part.lookup, tally)
         if self.table == "documents" and not self.filters.min_score:
             return self.filters.apply(part.documents(), tally)
         articles = part.articles(min_score=self.filters.min_score or 0.0)
@@ -63,17 +62,8 @@ class Selection:
     def _from_night(self, night: Night, tally: Tally) -> pa.Table:
         articles = read_parquet(night.articles)
         if self.table == "interactions":
-            return self._filtered_pairs(read_parquet(night.interactions), lambda *_: articles, tally)
+            return self.filters.on_pairs(read_parquet(night.interactions), lambda *_: articles, tally)
         return self.filters.apply(articles, tally)
-
-    def _filtered_pairs(
-        self, pairs: pa.Table, lookup: Callable[[pa.ChunkedArray, list[str]], pa.Table], tally: Tally
-    ) -> pa.Table:
-        """`lookup` gives some columns of the articles with some ids."""
-        if of_articles := self.filters.unscored:
-            articles = lookup(pairs["record_id"], ["record_id", *of_articles.columns])
-            pairs = pairs.filter(np.isin(pairs["record_id"], of_articles.apply(articles, tally)["record_id"]))
-        return Filters(min_score=self.filters.min_score).apply(pairs, tally)
 
     def _narrowed(self, snapshot: Snapshot) -> "Selection":
         """The scores alone tell which articles can reach the top, so the text of the rest is never read."""
@@ -81,7 +71,7 @@ class Selection:
             return self
         best = np.empty(0, np.float32)
         for part in snapshot.parts:
-            best = np.sort(np.concatenate([best, part.scores()[part.segment.shown_rows()]]))[-self.top :]
+            best = np.sort(np.concatenate([best, part.articles(["score"])["score"]]))[-self.top :]
         lowest = max(float(best[0]) if len(best) else 0.0, self.filters.min_score or 0.0)
         return replace(self, filters=replace(self.filters, min_score=lowest))
 
@@ -113,7 +103,7 @@ def _write_parts(
         for file in [*([marker] if marker.exists() else []), *parquet_parts(out)]:
             file.delete()
         for file in parquet_parts(staging):
-            file.filesystem.move(file.path, (out / file.name).path)
+            file.move(out / file.name)
         marker.write_bytes(b"")
 
 

@@ -4,7 +4,7 @@ import datetime
 import functools
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
@@ -107,6 +107,15 @@ class Filters:
     def apply(self, articles: pa.Table, tally: Tally) -> pa.Table:
         return articles.filter(self.mask(articles, tally)) if self else articles
 
+    def on_pairs(
+        self, pairs: pa.Table, lookup: Callable[[pa.ChunkedArray, list[str]], pa.Table], tally: Tally
+    ) -> pa.Table:
+        """`min_score` goes by the pair's score. `lookup` gives some columns of the articles with some ids."""
+        if of_articles := self.unscored:
+            articles = lookup(pairs["record_id"], ["record_id", *of_articles.columns])
+            pairs = pairs.filter(np.isin(pairs["record_id"], of_articles.apply(articles, tally)["record_id"]))
+        return Filters(min_score=self.min_score).apply(pairs, tally)
+
     def mask(self, articles: pa.Table, tally: Tally | None = None) -> Flags:
         """True for the rows that pass. Each other row is counted under the first filter that it fails."""
         tally = Tally() if tally is None else tally
@@ -175,10 +184,10 @@ class Filters:
     def _mention_genes(self, articles: pa.Table, tally: Tally) -> Flags:
         question, tagger = _gene_finder(self.gene_list, self.gene_synonyms)
         counts: Counter[tuple[str, int]] = Counter()
-        found = question.genes_mentioned(articles, tagger, Tally(), counts)
+        found = question.mentioned_in(articles, tagger, counts)
         for gene in question.coverage(counts).to_pylist():
             tally[f"mention {gene['asked']}"] += gene["articles"]
-        return found > 0
+        return found
 
     def gene_remarks(self) -> list[str]:
         """What is doubtful about the gene list: the symbols that the gene files lack or give to several."""

@@ -1,16 +1,18 @@
 """The ingest step: source files in, a manifest that shows their records out."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from operator import attrgetter
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
-from ppi_spark.spark.runner import Runner
+from ppi_spark.spark.runner import Runner, Shared
 from ppi_spark.storage import Location
 from ppi_spark.store import sources, visibility
 from ppi_spark.store.manifest import BASELINE, UPDATE, Manifest, Segment
-from ppi_spark.store.segments import STORED, Loaded, load_source
+from ppi_spark.store.segments import RECORDS, Loaded, Scores, load_source
+from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.sources import Offer, Plan
 
 FILES = "files read"
@@ -36,6 +38,7 @@ def ingest(
     runner: Runner,
     tally: Tally,
     baseline_complete: bool = False,
+    scores: Scores | None = None,
 ) -> Ingested:
     """Read the planned files in parallel, and apply them in order up to the first that fails."""
     draft, failure = manifest, plan.stop
@@ -43,36 +46,44 @@ def ingest(
     if plan.offers:
         draft = replace(draft, segments=sources.restamped(draft.segments, plan.touched))
     counts: dict[str, Tally] = {}
-    for outcome in load_sources(root, manifest, plan.offers, runner):
+    for outcome in load_sources(root, manifest, plan.offers, runner, scores):
         if isinstance(outcome, InputError):
             failure = outcome
             break
         draft = _with_file(draft, outcome.segments)
-        counts[outcome.segments[0].path] = outcome.tally
+        counts[outcome.segments[0].name] = outcome.tally
     if draft.staged and sources.is_complete(segment.source for segment in draft.staged):
         draft = _with_new_baseline(draft)
     elif draft.staged and baseline_complete and not failure:
         _require_unbroken(draft.staged)
         draft = _with_new_baseline(draft)
+    if baseline_complete and not failure:
+        draft = replace(draft, complete_year=draft.year)
+    if failure and draft.nights:
+        draft = replace(draft, behind=True)
 
-    had = _paths(manifest.all_segments)
+    had = _names(manifest.all_segments)
     for segment in draft.all_segments:
-        if segment.path in counts and segment.path not in had:
-            tally.update({FILES: 1, **counts[segment.path]})
+        if segment.name in counts and segment.name not in had:
+            tally.update({FILES: 1, **counts[segment.name]})
+            draft = replace(draft, last_arrival=date.today().isoformat())
     return Ingested(_with_current_rows(root, manifest, draft, runner, tally), failure)
 
 
 def load_sources(
-    root: Location, manifest: Manifest, offers: list[Offer], runner: Runner
+    root: Location, manifest: Manifest, offers: list[Offer], runner: Runner, scores: Scores | None = None
 ) -> list[Loaded | InputError]:
     """For each file, its segments or what is wrong with it."""
-    task = partial(_try_load, root, manifest.data_folder)
+    shared = runner.share(scores) if scores and offers else None
+    task = partial(_try_load, root, manifest.data_folder, shared)
     return runner.map(task, offers, "Reading files", attrgetter("size"))
 
 
-def _try_load(root: Location, folder: str, offer: Offer) -> Loaded | InputError:
+def _try_load(
+    root: Location, folder: str, scores: Shared[Scores] | None, offer: Offer
+) -> Loaded | InputError:
     try:
-        return load_source(root, folder, offer)
+        return load_source(root, folder, offer, scores.value if scores else None)
     except InputError as error:
         return error
 
@@ -94,7 +105,8 @@ def _with_new_baseline(manifest: Manifest) -> Manifest:
         else segment
         for segment in manifest.staged
     ]
-    return replace(manifest, segments=own + fresh, staged=[])
+    old = [segment for segment in manifest.segments if segment.source.year and manifest.nights]
+    return replace(manifest, segments=own + fresh, staged=[], retired=manifest.retired + old)
 
 
 def _require_unbroken(staged: list[Segment]) -> None:
@@ -109,23 +121,30 @@ def _with_current_rows(
     root: Location, before: Manifest, draft: Manifest, runner: Runner, tally: Tally
 ) -> Manifest:
     """Mark which rows show now, and count how the number of articles came to change."""
-    new = _paths(draft.segments) - _paths(before.segments)
-    some_gone = bool(_paths(before.segments) - _paths(draft.segments))
-    ranges = visibility.id_ranges(draft.segments, new, some_gone, runner.slots) if new or some_gone else []
-    changes = runner.map(partial(visibility.find_changes, root), ranges, "Applying revisions")
-    after = replace(draft, segments=visibility.apply_changes(draft.segments, changes))
-
-    for change in changes:
-        tally.update(change.tally)
-    were_staged = _paths(before.staged)
-    tally[STAGED] = sum(s.records for s in after.staged if s.path not in were_staged)
-    tally[RELEASED] = sum(s.records for s in after.segments if s.path in were_staged)
+    new = _names(draft.segments) - _names(before.segments)
+    some_gone = bool(_names(before.segments) - _names(draft.segments))
+    after = mark_superseded(root, draft, new, some_gone, runner, tally) if new or some_gone else draft
+    were_staged = _names(before.staged)
+    tally[STAGED] = sum(s.records for s in after.staged if s.name not in were_staged)
+    tally[RELEASED] = sum(s.records for s in after.segments if s.name in were_staged)
     count_before, count_kept, count_after = (m.count_current() for m in (before, draft, after))
-    entered = count_kept + tally[STORED] - tally[STAGED] + tally[RELEASED] + tally[visibility.RESTORED]
+    entered = count_kept + tally[RECORDS] - tally[STAGED] + tally[RELEASED] + tally[visibility.RESTORED]
     tally[REPLACED] = entered - tally[visibility.DELETED] - count_after
     tally.update({DROPPED: count_before - count_kept, BEFORE: count_before, AFTER: count_after})
     return after
 
 
-def _paths(segments: list[Segment]) -> frozenset[str]:
-    return frozenset(segment.path for segment in segments)
+def mark_superseded(
+    root: Location, manifest: Manifest, new: frozenset[str], every_id: bool, runner: Runner, tally: Tally
+) -> Manifest:
+    """Settle which revision is current for the ids in the `new` segments, or for every id."""
+    ranges = visibility.id_ranges(manifest.segments, new, every_id, runner.slots)
+    task = partial(visibility.find_changes, root, Snapshot(root, manifest).superseded)
+    changes = runner.map(task, ranges, "Applying revisions")
+    for change in changes:
+        tally.update(change.tally)
+    return visibility.apply_changes(root, manifest, changes)
+
+
+def _names(segments: list[Segment]) -> frozenset[str]:
+    return frozenset(segment.name for segment in segments)

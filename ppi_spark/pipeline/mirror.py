@@ -4,6 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from ppi_spark.download import Downloader, NotFoundError, public_url
 from ppi_spark.errors import DownloadError, InputError, PpiSparkError
@@ -21,6 +22,7 @@ DOWNLOADED = "files downloaded"
 _LINK = re.compile(
     r"""href=["'](?:[^"']*/)?([\w.]+)["'](?:(?:(?!href=).)*?(\d[\w-]{5,12} \d\d:\d\d))?""", re.IGNORECASE
 )
+_INDEX = re.compile(r"index of|directory listing|<pre", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,25 +48,34 @@ class Mirror:
             plan = sources.plan(manifest, offers, tally)
             return _until_checksum(plan, tally) if any(offer.has_checksum for offer in offers) else plan
         with Downloader(self.retries, timeout=self.timeout) as downloader:
-            plan = sources.plan(
-                manifest, self._listing(downloader), tally, partial(_published_md5, downloader)
-            )
-            return self._download(_until_checksum(plan, tally), root, downloader, tally)
+            offers, trouble = self._listing(downloader, manifest)
+            plan = sources.plan(manifest, offers, tally, partial(_published_md5, downloader))
+            plan = self._download(_until_checksum(plan, tally), root, downloader, tally)
+            return replace(plan, trouble=trouble)
 
     def files_named(self, root: Location, names: set[str]) -> list[Offer]:
         """Those of these files that the mirror still has, ready to read."""
         if not self.is_server:
             return sources.named(sources.find_offers(Location.parse(self.address)), names)
         with Downloader(self.retries, timeout=self.timeout) as downloader:
-            wanted = Plan(sources.named(self._listing(downloader), names))
+            wanted = Plan(sources.named(self._listing(downloader, Manifest())[0], names))
             return self._download(wanted, root, downloader, Tally()).offers
 
-    def _listing(self, downloader: Downloader) -> list[Offer]:
+    def _listing(self, downloader: Downloader, manifest: Manifest) -> tuple[list[Offer], str | None]:
+        """The server's files, and what is wrong with its folder of updates."""
         base = self.address.rstrip("/")
-        offers = _offers(downloader, f"{base}/{BASELINE}") + _offers(downloader, f"{base}/{UPDATE}")
-        if offers := offers or _offers(downloader, base):
-            return offers
-        raise DownloadError(f"{self} lists no MEDLINE files, in {BASELINE}/, {UPDATE}/ or itself")
+        baseline, updates = (_Folder.at(downloader, f"{base}/{name}") for name in (BASELINE, UPDATE))
+        if not (offers := baseline.offers + updates.offers or _Folder.at(downloader, base).offers):
+            raise DownloadError(f"{self} lists no MEDLINE files, in {BASELINE}/, {UPDATE}/ or itself")
+        # For a while after a new baseline, the folder of updates is empty.
+        is_new_year = bool(manifest.year) and all(offer.source.year != manifest.year for offer in offers)
+        if updates.offers or not baseline.offers or is_new_year:
+            return offers, None
+        fault = updates.fault or (manifest.has_updates and "lists no files, though it used to")
+        return (
+            offers,
+            f"{str(self).rstrip('/')}/{UPDATE}/ {fault}, so no update can be seen" if fault else None,
+        )
 
     def _download(self, plan: Plan, root: Location, downloader: Downloader, tally: Tally) -> Plan:
         ready: list[Offer] = []
@@ -74,7 +85,9 @@ class Mirror:
             for offer in track(fetched, "Downloading", len(plan.offers)):
                 if offer is None:
                     tally[WAITING] += len(plan.offers) - len(ready)
-                    return replace(plan, offers=ready, stop=None)
+                    return replace(
+                        plan.cut(len(ready)), offers=ready, waiting=plan.offers[len(ready)].source.name
+                    )
                 ready.append(offer)
                 tally[DOWNLOADED] += 1
         except PpiSparkError as error:
@@ -92,16 +105,25 @@ def clear_downloads(root: Location, manifest: Manifest) -> None:
             file.delete()
 
 
-def _offers(downloader: Downloader, folder: str) -> list[Offer]:
-    try:
-        times = dict(_LINK.findall(downloader.get(f"{folder}/").decode(errors="replace")))
-    except NotFoundError:
-        return []
-    found = [
-        Offer(sources.describe(f"{folder}/{name}", time), f"{folder}/{name}", f"{name}.md5" in times)
-        for name, time in times.items()
-    ]
-    return [offer for offer in found if offer.source.year]
+class _Folder(NamedTuple):
+    """A server's list of a folder. `fault` says what it gave instead of one."""
+
+    offers: list[Offer]
+    fault: str | None = None
+
+    @classmethod
+    def at(cls, downloader: Downloader, folder: str) -> "_Folder":
+        try:
+            page = downloader.get(f"{folder}/").decode(errors="replace")
+        except NotFoundError:
+            return cls([], "answers 404")
+        times = dict(_LINK.findall(page))
+        found = [
+            Offer(sources.describe(f"{folder}/{name}", time), f"{folder}/{name}", f"{name}.md5" in times)
+            for name, time in times.items()
+        ]
+        offers = [offer for offer in found if offer.source.year]
+        return cls(offers, None if offers or _INDEX.search(page) else "gives a page that is no list of files")
 
 
 def _until_checksum(plan: Plan, tally: Tally) -> Plan:
@@ -113,7 +135,7 @@ def _until_checksum(plan: Plan, tally: Tally) -> Plan:
         name = plan.offers[ready].source.name
         return plan.cut(ready, InputError(f"{name} has no .md5, so it and later files were not applied"))
     tally[WAITING] += len(plan.offers) - ready
-    return plan.cut(ready)
+    return replace(plan.cut(ready), waiting=plan.offers[ready].source.name)
 
 
 def _published_md5(downloader: Downloader, offer: Offer) -> str | None:

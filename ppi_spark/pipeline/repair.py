@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
-from ppi_spark.pipeline.ingest import Ingested, load_sources
+from ppi_spark.pipeline.ingest import load_sources, mark_superseded
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
 from ppi_spark.store.files import is_whole
 from ppi_spark.store.manifest import Manifest, Segment
 from ppi_spark.store.segments import Loaded
+from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.sources import Offer
 
 DAMAGED = "store files found damaged or missing"
@@ -21,15 +21,15 @@ RESTORED = "store files made again from their sources"
 CHECKED_EACH_NIGHT = 8
 
 
-def due_for_check(manifest: Manifest) -> list[Segment]:
-    """Each night takes the next few, in turn."""
+def due_for_check(manifest: Manifest) -> list[str]:
+    """Each night takes the files of the next few segments, in turn."""
     segments, first = manifest.all_segments, len(manifest.nights) * CHECKED_EACH_NIGHT
-    return [segments[(first + n) % len(segments)] for n in range(min(CHECKED_EACH_NIGHT, len(segments)))]
+    due = (segments[(first + n) % len(segments)] for n in range(min(CHECKED_EACH_NIGHT, len(segments))))
+    return [path for segment in due for path in segment.paths]
 
 
-def damaged_files(root: Location, segments: list[Segment], runner: Runner) -> set[str]:
-    """Read every page of the segments and of their results."""
-    paths = [path for segment in segments for path in segment.paths]
+def damaged_files(root: Location, paths: list[str], runner: Runner) -> set[str]:
+    """It reads every page."""
     whole = runner.map(is_whole, [root / path for path in paths], "Checking the store")
     return {path for path, is_fine in zip(paths, whole, strict=True) if not is_fine}
 
@@ -41,47 +41,67 @@ def repair(
     find_sources: Callable[[set[str]], list[Offer]],
     runner: Runner,
     tally: Tally,
-) -> Ingested:
+) -> Manifest:
     """Read the sources of damaged segments again, and leave damaged results for their steps to redo.
 
     `find_sources` gives the files of those names that are at hand. No row changes, so nothing is announced.
     """
     if not damaged:
-        return Ingested(manifest, None)
+        return manifest
     tally[DAMAGED] += len(damaged)
     # In a new epoch, no marker of finished work can vouch for a damaged file.
     draft = replace(manifest, epoch=manifest.epoch + 1)
-    names = {segment.source.name for segment in manifest.all_segments if segment.path in damaged}
-    loaded = load_sources(root, draft, find_sources(names) if names else [], runner)
-    copies = [copy for outcome in loaded if isinstance(outcome, Loaded) for copy in outcome.segments]
-    mend = partial(_mended, damaged, {_content(copy): copy.path for copy in copies})
-    draft = replace(draft, segments=[*map(mend, draft.segments)], staged=[*map(mend, draft.staged)])
+    lost = _lost(manifest, damaged)
+    at_hand = find_sources({segment.source.name for segment in lost}) if lost else []
+    wanted = {segment.name.rpartition("-")[0]: segment.source for segment in lost}
+    offers = [
+        replace(offer, source=source, segment_name=name)
+        for name, source in wanted.items()
+        for offer in at_hand
+        if offer.source.name == source.name
+    ]
+    loaded = load_sources(root, draft, offers, runner)
+    copies = {
+        copy.name: copy for outcome in loaded if isinstance(outcome, Loaded) for copy in outcome.segments
+    }
 
-    lost = [segment for segment in draft.all_segments if segment.path in damaged]
-    tally[RESTORED] += sum(segment.path in damaged for segment in manifest.all_segments) - len(lost)
-    changed = draft.all_segments != manifest.all_segments
-    return Ingested(draft if changed else manifest, _cannot_restore(root, lost[0]) if lost else None)
+    def mended(segment: Segment) -> Segment:
+        files = {
+            kind: file
+            for kind, file in segment.files.items()
+            if kind == "articles" or file.path not in damaged
+        }
+        copy = copies.get(segment.name)
+        if copy and files["articles"].path in damaged and _content(copy) == _content(segment):
+            files |= copy.files
+        return replace(segment, files=files)
+
+    draft = replace(draft, segments=[*map(mended, draft.segments)], staged=[*map(mended, draft.staged)])
+    tally[RESTORED] += len(lost) - len(_lost(draft, damaged))
+    if draft.superseded in damaged and not _lost(draft, damaged):
+        unknown = replace(draft, segments=[replace(s, current=0) for s in draft.segments], superseded=None)
+        draft = mark_superseded(root, unknown, frozenset(), True, runner, Tally())
+    if draft.announced in damaged:
+        draft = Snapshot(root, draft).with_announced(Snapshot(root, draft).announced())
+    return draft if draft.data_paths != manifest.data_paths else manifest
+
+
+def unrepaired(root: Location, manifest: Manifest, damaged: set[str]) -> InputError | None:
+    """What the user must supply, if the manifest still needs a damaged file."""
+    if not (lost := _lost(manifest, damaged)):
+        return None
+    name = lost[0].source.name
+    return InputError(
+        f"{root / lost[0].files['articles'].path} is damaged or missing, and its source is not at hand. "
+        f"With the {name} whose MD5 sum is {lost[0].source.md5}, run "
+        f"`ppi-spark ingest {name} --store {root} --verify`"
+    )
+
+
+def _lost(manifest: Manifest, damaged: set[str]) -> list[Segment]:
+    return [segment for segment in manifest.all_segments if segment.files["articles"].path in damaged]
 
 
 def _content(segment: Segment) -> tuple[object, ...]:
-    """Segments that agree in this are the same piece of the same file, so their bits and results agree."""
-    return segment.source.md5, segment.name.rpartition("-")[2], segment.rows, *segment.id_quantiles
-
-
-def _mended(damaged: set[str], copies: dict[tuple[object, ...], str], segment: Segment) -> Segment:
-    if segment.path in damaged:
-        segment = replace(segment, path=copies.get(_content(segment), segment.path))
-    if damaged.intersection(segment.score_paths):
-        segment = replace(segment, scores=None)
-    if segment.pairs and segment.pairs.path in damaged:
-        segment = replace(segment, pairs=None)
-    return segment
-
-
-def _cannot_restore(root: Location, segment: Segment) -> InputError:
-    name = segment.source.name
-    return InputError(
-        f"{root / segment.path} is damaged or missing, and its source is not at hand. "
-        f"With the {name} whose MD5 sum is {segment.source.md5}, run "
-        f"`ppi-spark ingest {name} --store {root} --verify`"
-    )
+    """Segments of one name that agree in this were cut alike, so their revision ids agree."""
+    return segment.source.md5, segment.rows, *segment.id_quantiles

@@ -1,5 +1,8 @@
 """What an operator wants to know of a store."""
 
+from dataclasses import asdict
+from datetime import datetime
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -7,7 +10,8 @@ import pyarrow as pa
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import TEXT_COLUMNS
-from ppi_spark.store.runs import last_runs
+from ppi_spark.pipeline.health import Health
+from ppi_spark.store.runs import SUCCEEDED, runs_backwards
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.store import Store
 from ppi_spark.triage.model import TriageModel
@@ -19,7 +23,7 @@ DRIFT_LIMIT = 0.3
 
 def store_status(store: Store, runs: int) -> dict[str, Any]:
     """Plain JSON values. It needs no JVM, and works on a store whose first run failed."""
-    records = last_runs(store, runs)
+    records = [*islice(runs_backwards(store), runs)][::-1]
     snapshot = Snapshot(store.location, store.manifest()) if records else store.snapshot()
     manifest = snapshot.manifest
     numbered = [segment.source.name for segment in manifest.segments if segment.source.year]
@@ -27,16 +31,20 @@ def store_status(store: Store, runs: int) -> dict[str, Any]:
         drift, unreadable = _drift(snapshot), []
     except InputError as error:
         drift, unreadable = None, [str(error)]
+    health, settings = Health(snapshot), manifest.settings
+    problems = health.problems() + unreadable
     return {
         "store": store.location.uri,
         "commit": manifest.number,
         "articles": manifest.count_current(),
         "files": len({segment.source for segment in manifest.segments}),
         "last_nlm_file": numbered[-1] if numbered else None,
+        "last_new_file": manifest.last_arrival,
         "triage_model": manifest.scoring and manifest.scoring.fingerprint,
-        "second_reader": manifest.scoring and ("yes" if manifest.scoring.reranked else "no"),
+        "second_reader": manifest.scoring and ("yes" if settings.encoder else "no"),
         "threshold": manifest.scoring and round(manifest.scoring.threshold, 4),
         "pair_model": manifest.extraction and manifest.extraction.extractor,
+        "settings": asdict(settings),
         "drift": drift,
         "nights": [
             {
@@ -48,29 +56,61 @@ def store_status(store: Store, runs: int) -> dict[str, Any]:
             for entry, night in list(zip(manifest.nights, snapshot.nights, strict=True))[-runs:]
         ],
         "runs": records,
-        "warnings": _warnings(snapshot, records, drift) + unreadable,
+        "last_nightly": health.last_night,
+        "problems": problems,
+        "warnings": problems + _remarks(snapshot, drift),
     }
 
 
-def _warnings(snapshot: Snapshot, records: list[dict[str, Any]], drift: float | None) -> list[str]:
-    manifest, warnings = snapshot.manifest, []
-    if records and records[-1]["outcome"] != "succeeded":
-        warnings.append(f"the last run, {records[-1]['command']}, is on record as {records[-1]['outcome']}")
-    if missing := snapshot.missing_files():
-        warnings.append(f"{len(missing)} files are missing; `nightly` makes them again from their sources")
+def prometheus_text(status: dict[str, Any]) -> str:
+    """The figures that alerts need, in Prometheus's text format."""
+    night, arrival = status["last_nightly"] or {}, status["last_new_file"]
+    gauges = {
+        "problems": ("Problems that need a person.", len(status["problems"])),
+        "articles": ("Current articles.", status["articles"]),
+        "commit": ("The number of the last commit.", status["commit"]),
+        "last_list_articles": (
+            "Articles on the last list.",
+            status["nights"] and status["nights"][-1]["articles"],
+        ),
+        "last_nightly_succeeded": (
+            "1 if the last nightly succeeded.",
+            night and int(night["outcome"] == SUCCEEDED),
+        ),
+        "last_nightly_timestamp_seconds": (
+            "When the last nightly began.",
+            night and _timestamp(night["started"]),
+        ),
+        "last_new_file_timestamp_seconds": ("The day of the last new file.", arrival and _timestamp(arrival)),
+        "drift": ("KL divergence of the newest articles from the model's training text.", status["drift"]),
+    }
+    store = status["store"].replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return "".join(
+        f"# HELP ppi_spark_{name} {meaning}\n# TYPE ppi_spark_{name} gauge\n"
+        f'ppi_spark_{name}{{store="{store}"}} {value}\n'
+        for name, (meaning, value) in gauges.items()
+        if isinstance(value, int | float)
+    )
+
+
+def _timestamp(moment: str) -> int:
+    return int(datetime.fromisoformat(moment).timestamp())
+
+
+def _remarks(snapshot: Snapshot, drift: float | None) -> list[str]:
+    """What is worth knowing, and stops nothing."""
+    manifest, remarks = snapshot.manifest, []
     if unscored := sum(not part.is_scored for part in snapshot.parts):
-        warnings.append(f"{unscored} files are not scored; run `score --store` or `nightly`")
+        remarks.append(f"{unscored} files are not scored; run `score --store` or `nightly`")
     if manifest.extraction and (behind := sum(not part.is_extracted for part in snapshot.parts)):
-        warnings.append(
+        remarks.append(
             f"{behind} files have no pairs from the current models; run `extract --store` or `nightly`"
         )
     if manifest.staged:
-        warnings.append(f"the {manifest.staged[0].source.year} baseline is held back until it is complete")
+        remarks.append(f"the {manifest.staged[0].source.year} baseline is held back until it is complete")
     if drift and drift > DRIFT_LIMIT:
-        warnings.append(
-            "the newest articles have drifted from the model's training text; consider retraining"
-        )
-    return warnings
+        remarks.append("the newest articles have drifted from the model's training text; consider retraining")
+    return remarks
 
 
 def _drift(snapshot: Snapshot) -> float | None:
@@ -82,5 +122,7 @@ def _drift(snapshot: Snapshot) -> float | None:
         if sum(map(len, newest)) < DRIFT_SAMPLE:
             newest.append(part.documents(TEXT_COLUMNS))
     documents = pa.concat_tables(newest)
+    if not len(documents):
+        return None
     sample = documents.take(np.random.default_rng(0).permutation(len(documents))[:DRIFT_SAMPLE])
     return round(TriageModel.load(snapshot.triage_model).drift(sample), 3)

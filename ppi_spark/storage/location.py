@@ -53,16 +53,6 @@ class Location:
     def is_local(self) -> bool:
         return "://" not in self.uri
 
-    @property
-    def path(self) -> str:
-        return self.uri
-
-    @property
-    def filesystem(self) -> "pa.fs.FileSystem":
-        import pyarrow.fs
-
-        return pyarrow.fs.LocalFileSystem()
-
     def info(self) -> FileInfo:
         """A file's size, and its time of last change."""
         found = _backend(self).info(self.uri)

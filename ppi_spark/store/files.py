@@ -1,6 +1,7 @@
 """Reads and writes the store's Parquet files, and remembers finished work."""
 
 import json
+import math
 import os
 import re
 import zlib
@@ -9,25 +10,26 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ppi_spark.arrays import Flags
-from ppi_spark.errors import DamagedError, InputError
+from ppi_spark.errors import DamagedError, InputError, MissingFileError
 from ppi_spark.storage import Location
+from ppi_spark.store.schemas import REVISION_ID, STORED
 
 # Small enough that fetching one article reads little else.
-ROW_GROUP_ROWS = 2048
-_REPETITIVE = ["journal", "journal_title", "year", "version"] + [
+ROW_GROUP_ROWS = 8192
+_REPETITIVE = ["journal", "journal_title", "year", "version", "text", "name"] + [
     f"{column}.list.element" for column in ("languages", "publication_types", "mesh")
 ]
+# Engines skip row groups by these columns. Statistics on text would only swell the footer.
+_WITH_STATISTICS = [REVISION_ID, "record_id", "pmid", "score", "relevant", "year", "published", "entered"]
 _SEAL = b"CRC:"
-_COMPUTED = re.compile(r"/data/\d+/(documents|scores|pairs)/")
+_HAS_SOURCE = re.compile(rf"/data/\d+/({'|'.join(STORED)}|superseded|announced)/|/nights/\d+-\w+/")
 
 
 def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: Location) -> None:
-    """The file appears only if every table was written."""
+    """Each table starts a row group. The file appears only if every table was written."""
     with file.publish() as partial:
         with pq.ParquetWriter(
             partial,
@@ -35,10 +37,11 @@ def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: Location)
             compression="zstd",
             compression_level=1,
             use_dictionary=_REPETITIVE,
-            write_statistics=False,
+            write_statistics=_WITH_STATISTICS,
+            column_encoding={REVISION_ID: "DELTA_BINARY_PACKED"},
             write_page_checksum=True,
         ) as writer:
-            for table in tables:
+            for table in filter(len, tables):
                 writer.write_table(table, ROW_GROUP_ROWS)
         _seal_footer(partial)
 
@@ -46,15 +49,14 @@ def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: Location)
 @contextmanager
 def open_parquet(file: Location) -> Iterator[pq.ParquetFile]:
     try:
-        with file.filesystem.open_input_file(file.path) as stream:
+        with file.open() as stream:
             yield pq.ParquetFile(stream, metadata=_checked_footer(stream), page_checksum_verification=True)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        # Arrow raises OSError for a bad checksum too, so only its words tell that S3 is out of reach.
-        if isinstance(error, PermissionError | MemoryError) or "AWS Error" in str(error):
+    except (MissingFileError, pa.ArrowException, OSError, UnicodeError) as error:
+        if isinstance(error, PermissionError | MemoryError):
             raise
-        cause = "it is missing" if isinstance(error, FileNotFoundError) else str(error).strip()
-        if _COMPUTED.search(file.uri):
-            remedy = "`nightly --verify` or `ingest --verify` makes it again from its source"
+        cause = "it is missing" if isinstance(error, MissingFileError) else str(error).strip()
+        if _HAS_SOURCE.search(file.uri):
+            remedy = "`nightly --verify` makes it again, as does `ingest --verify` with its source"
             raise DamagedError(f"{file} cannot be read: {cause}; {remedy}") from None
         raise InputError(f"{file} cannot be read: {cause}; restore it from a backup") from None
 
@@ -64,28 +66,36 @@ def read_parquet(file: Location, columns: list[str] | None = None) -> pa.Table:
         return _with_rows(parquet.read(columns), parquet.metadata.num_rows)
 
 
-def row_groups(
-    file: Location, columns: list[str] | None = None, chosen: Flags | None = None
-) -> Iterator[pa.Table]:
-    """A file's rows, or the `chosen` ones, in the bounded batches in which they were written."""
+def row_groups(file: Location, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    """A file's rows, in the bounded batches in which they were written."""
     with open_parquet(file) as parquet:
-        end = 0
         for group in range(parquet.num_row_groups):
-            start, end = end, end + parquet.metadata.row_group(group).num_rows
-            wanted = np.ones(1, bool) if chosen is None else chosen[start:end]
-            if wanted.any():
-                table = _with_rows(parquet.read_row_group(group, columns, use_threads=False), end - start)
-                yield table if wanted.all() else table.filter(wanted)
+            yield read_group(parquet, group, columns)
+
+
+def read_group(parquet: pq.ParquetFile, group: int, columns: list[str] | None) -> pa.Table:
+    table = parquet.read_row_group(group, columns, use_threads=False)
+    return _with_rows(table, parquet.metadata.row_group(group).num_rows)
+
+
+def highest(parquet: pq.ParquetFile, group: int, column: str) -> float:
+    """The most that a row group's statistics allow for a column of numbers."""
+    place = next(at for at in range(parquet.metadata.num_columns) if parquet.schema.column(at).path == column)
+    known = parquet.metadata.row_group(group).column(place).statistics
+    return known.max if known and known.has_min_max else math.inf
+
+
+def require_whole(file: Location) -> None:
+    """Read every page, so that one without its checksum raises an error."""
+    for _ in row_groups(file):
+        pass
 
 
 def is_whole(file: Location) -> bool:
-    """Whether every page can be read, and has its checksum."""
-    try:
-        for _ in row_groups(file):
-            pass
-    except InputError:
-        return False
-    return True
+    with suppress(InputError):
+        require_whole(file)
+        return True
+    return False
 
 
 def _with_rows(table: pa.Table, expected: int) -> pa.Table:

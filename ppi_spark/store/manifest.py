@@ -1,19 +1,21 @@
 """The manifest: everything that one commit of a store holds. Paths in it are relative to the store."""
 
-import base64
+import hashlib
 import json
 import zlib
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
+from ppi_spark.arrays import Ids
 
-from ppi_spark.arrays import Flags, Ids
-from ppi_spark.store.schemas import shortlist_path
-
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 BASELINE, UPDATE = "baseline", "updatefiles"
+UNSCORED = "unscored"
+SHIPPED = "shipped"
+"""In place of a model's folder: the model that comes with this release."""
+ROW_BITS = 17
+"""The low bits of a revision id, which hold its row in the segment."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,12 @@ class SourceFile:
     folder: str | None = None  # BASELINE or UPDATE, if it came from a folder of that name
     stamp: str = ""  # Changes with its size or its time of last change, which spares a second reading
     md5: str = ""
+    encoding: str | None = None  # If the user named one
 
 
 @dataclass(frozen=True)
-class Result:
-    """A file computed from a segment, and the fingerprint of what computed it."""
+class DataFile:
+    """A Parquet file, and the fingerprint of the models that computed it."""
 
     path: str
     fingerprint: str
@@ -38,38 +41,28 @@ class Result:
 
 @dataclass(frozen=True)
 class Segment:
-    """An immutable Parquet file of records and deletions: one source file, or a piece of a huge one."""
+    """The records and deletions of one source file, or of a piece of a huge one."""
 
+    name: str
     source: SourceFile
-    path: str
     rows: int
     records: int  # The rows that are not deletions
     id_quantiles: list[int]  # From the lowest record id to the highest
     size: int = 0  # The bytes that its rows take in memory
-    shown: str = ""  # A packed bit for each row: whether it is current
-    scores: Result | None = None
-    pairs: Result | None = None
+    current: int = 0  # The rows that are not superseded
+    files: dict[str, DataFile] = field(default_factory=dict)  # By kind. It always has `articles`.
     listed: int = 0  # The night whose list, or backlog, covered it, if one has
 
     @property
-    def name(self) -> str:
-        return self.path.rpartition("/")[2].removesuffix(".parquet")
-
-    @property
-    def score_paths(self) -> list[str]:
-        return [self.scores.path, shortlist_path(self.scores.path)] if self.scores else []
+    def first_revision(self) -> int:
+        return first_revision(self.name)
 
     @property
     def paths(self) -> list[str]:
-        """Its own file, and those of its results."""
-        return [self.path, *self.score_paths, *([self.pairs.path] if self.pairs else [])]
+        return [file.path for file in self.files.values()]
 
-    def path_in(self, folder: str) -> str:
-        """Where its file goes in a folder of results."""
-        return f"{folder}/{self.name}.parquet"
-
-    def shown_rows(self) -> Flags:
-        return unpack_bits(self.shown, self.rows)
+    def has(self, kind: str, fingerprint: str) -> bool:
+        return kind in self.files and self.files[kind].fingerprint == fingerprint
 
     def in_range(self, record_ids: Ids) -> Ids:
         """Those of the ids that it may hold."""
@@ -81,29 +74,44 @@ class Segment:
         return self.rows > 0 and self.id_quantiles[0] <= highest and lowest <= self.id_quantiles[-1]
 
 
+def first_revision(segment_name: str) -> int:
+    """It follows from the name alone, so tasks need no counter, and every run gives the same ids."""
+    digest = hashlib.blake2b(segment_name.encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> (ROW_BITS + 1) << ROW_BITS
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a store is run. Models and gene files are the store's own copies, under `inputs/`."""
+
+    model: str | None = None
+    encoder: str | None = None  # Set if articles are reranked
+    pair_model: str | None = None
+    genes: list[str] = field(default_factory=list)
+    taxon: int | None = None
+    every_article: bool = False
+    known: list[str] = field(default_factory=list)  # Not copied: a database's newer release should count
+
+
 @dataclass(frozen=True)
 class Scoring:
     """The model that the store's scores come from."""
 
     fingerprint: str
     threshold: float
-    model: str  # The store's copy of the fast model
-    reranked: bool
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """What the store's pairs come from. `scoring` chose the articles, or is None where all were read."""
+    """What the store's pairs come from. `scoring` chose the articles, or is None where all were searched."""
 
     extractor: str
     scoring: str | None
-    model: str | None  # As they were given, so that a gene question can extract in the same way
-    genes: list[str]
-    taxon: int | None
+    min_score: float  # Of the articles that were searched
 
     @property
     def fingerprint(self) -> str:
-        return f"{self.extractor}-{self.scoring or 'all'}"
+        return f"{self.extractor}-{self.scoring}-{self.min_score:.4f}" if self.scoring else self.extractor
 
 
 @dataclass(frozen=True)
@@ -115,7 +123,6 @@ class NightEntry:
     folder: str
     articles: int
     withdrawn: int
-    own_model: str | None = None  # The fingerprint of its scores, unless they are the default model's
 
 
 @dataclass(frozen=True)
@@ -123,12 +130,19 @@ class Manifest:
     """Steps take one and return a changed copy; nothing shows until it is committed."""
 
     number: int = 0
-    epoch: int = 0  # Raised by each vacuum. Files of an earlier epoch are never written or reused.
+    epoch: int = 0  # Raised by a vacuum or a repair. Files of an earlier epoch are never written or reused.
     segments: list[Segment] = field(default_factory=list)  # In the order in which they apply
     staged: list[Segment] = field(default_factory=list)  # A new baseline that is not yet complete
+    retired: list[Segment] = field(default_factory=list)  # The old baseline, until a night has compared them
+    superseded: str | None = None
+    settings: Settings = field(default_factory=Settings)
     scoring: Scoring | None = None
     extraction: Extraction | None = None
     nights: list[NightEntry] = field(default_factory=list)
+    announced: str | None = None
+    behind: bool = False  # Since the last list, a run had to leave some of its source's files unread
+    last_arrival: str | None = None  # The date of the last new file
+    complete_year: int | None = None  # The baseline of which the user said that it is complete
 
     @property
     def all_segments(self) -> list[Segment]:
@@ -139,52 +153,51 @@ class Manifest:
         return f"data/{self.epoch}"
 
     @property
+    def data_paths(self) -> list[str]:
+        """The files under `data/` that readers need."""
+        paths = [path for segment in self.all_segments for path in segment.paths]
+        return paths + [path for path in (self.superseded, self.announced) if path]
+
+    @property
     def year(self) -> int | None:
         """The year of the baseline that the store shows."""
         return next((segment.source.year for segment in self.segments if segment.source.year), None)
 
+    @property
+    def has_updates(self) -> bool:
+        return any(segment.source.folder == UPDATE for segment in self.segments)
+
     def count_current(self) -> int:
-        return sum(int(np.count_nonzero(segment.shown_rows())) for segment in self.segments)
+        return sum(segment.current for segment in self.segments)
 
     def with_segments(self, changed: list[Segment]) -> "Manifest":
         """Swap in new states of some segments."""
-        by_path = {segment.path: segment for segment in changed}
-        return replace(self, segments=[by_path.get(segment.path, segment) for segment in self.segments])
+        by_name = {segment.name: segment for segment in changed}
+        return replace(self, segments=[by_name.get(segment.name, segment) for segment in self.segments])
 
     def to_json(self) -> bytes:
         plain = {"format_version": FORMAT_VERSION, **asdict(self)}
-        return json.dumps(plain | {"crc32": _checksum(plain)}).encode()
+        return json.dumps(plain | {"crc32": checksum(plain)}).encode()
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Manifest":
-        if plain.pop("crc32") != _checksum(plain):
-            raise ValueError("its checksum is wrong")
-        return cls(
-            number=plain["number"],
-            epoch=plain["epoch"],
-            segments=[segment_from_plain(segment) for segment in plain["segments"]],
-            staged=[segment_from_plain(segment) for segment in plain["staged"]],
-            scoring=plain["scoring"] and Scoring(**plain["scoring"]),
-            extraction=plain["extraction"] and Extraction(**plain["extraction"]),
-            nights=[NightEntry(**night) for night in plain["nights"]],
-        )
+        segments: dict[str, Any] = {
+            name: [*map(segment_from_plain, plain[name])] for name in ("segments", "staged", "retired")
+        }
+        parts: dict[str, Any] = {
+            "settings": Settings(**plain["settings"]),
+            "scoring": plain["scoring"] and Scoring(**plain["scoring"]),
+            "extraction": plain["extraction"] and Extraction(**plain["extraction"]),
+            "nights": [NightEntry(**night) for night in plain["nights"]],
+        }
+        values = plain | parts | segments
+        return cls(**{name: values[name] for name in values if name != "format_version"})
 
 
-def _checksum(plain: dict[str, Any]) -> int:
+def checksum(plain: dict[str, Any]) -> int:
     return zlib.crc32(json.dumps(plain).encode())
 
 
 def segment_from_plain(plain: dict[str, Any]) -> Segment:
-    results: dict[str, Any] = {name: plain[name] and Result(**plain[name]) for name in ("scores", "pairs")}
-    return Segment(**{**plain, **results, "source": SourceFile(**plain["source"])})
-
-
-def pack_bits(bits: Flags) -> str:
-    return base64.b64encode(zlib.compress(np.packbits(bits).tobytes())).decode() if bits.any() else ""
-
-
-def unpack_bits(packed: str, count: int) -> Flags:
-    if not packed:
-        return np.zeros(count, bool)
-    bits = np.frombuffer(zlib.decompress(base64.b64decode(packed)), np.uint8)
-    return np.unpackbits(bits, count=count).view(bool)
+    files = {kind: DataFile(**file) for kind, file in plain["files"].items()}
+    return Segment(**{**plain, "files": files, "source": SourceFile(**plain["source"])})

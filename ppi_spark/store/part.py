@@ -1,120 +1,130 @@
-"""Reads the current rows of one segment. A part is small, so it can be sent to a task."""
+"""Reads the rows of one segment. A part is small, so it can be sent to a task."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from ppi_spark.arrays import Flags, Singles
+from ppi_spark.arrays import Flags, Ids, among, distinct
 from ppi_spark.errors import InputError
-from ppi_spark.formats.documents import DOCUMENTS
 from ppi_spark.storage import Location
-from ppi_spark.store.files import read_parquet, row_groups
+from ppi_spark.store.files import highest, open_parquet, read_group
 from ppi_spark.store.manifest import Extraction, Scoring, Segment
-from ppi_spark.store.schemas import ARTICLES, ROW, SHORTLIST_SHARE, STORED_INTERACTIONS, shortlist_path
+from ppi_spark.store.schemas import REVISION_ID, STORED, TABLES, kind_of
+from ppi_spark.store.superseded import current_rows, rows_in_segment
 
 Columns = Sequence[str] | None
 
-_NO_ARTICLES = ARTICLES.empty_table()
+_EMPTY = {kind: schema.empty_table() for kind, schema in STORED.items()}
+
+
+class Rows(NamedTuple):
+    """Which rows of a table to read."""
+
+    min_score: float = 0.0
+    record_ids: Ids | None = None  # Sorted
+    superseded_too: bool = False  # Among articles, that takes in the deletions, which score 0
+
+
+CURRENT, EVERY_REVISION = Rows(), Rows(superseded_too=True)
 
 
 @dataclass(frozen=True)
 class Part:
-    """A reader gives all of a table's columns, or those named."""
+    """A segment as of one commit. A reader gives all of a table's columns, or those named."""
 
     root: Location
     segment: Segment
+    superseded: Location | None
     scoring: Scoring | None
     extraction: Extraction | None
 
     @property
-    def file(self) -> Location:
-        return self.root / self.segment.path
-
-    @property
     def rows(self) -> int:
-        """How many rows are current."""
-        return int(np.count_nonzero(self.segment.shown_rows()))
+        """How many articles are current."""
+        return self.segment.current
 
     @property
     def is_scored(self) -> bool:
-        result = self.segment.scores
-        return bool(result and self.scoring and result.fingerprint == self.scoring.fingerprint)
+        return bool(self.scoring and self.segment.has("articles", self.scoring.fingerprint))
 
     @property
     def is_extracted(self) -> bool:
-        result, extraction = self.segment.pairs, self.extraction
-        if not (result and extraction and result.fingerprint == extraction.fingerprint):
+        return self.has("interactions")
+
+    def has(self, table: str) -> bool:
+        """Whether it has a table's rows from the store's present models."""
+        if table in ("documents", "articles"):
+            return table == "documents" or self.is_scored
+        extraction = self.extraction
+        if not (extraction and self.segment.has(table, extraction.fingerprint)):
             return False
         return extraction.scoring in (None, self.scoring and self.scoring.fingerprint)
 
+    def file(self, table: str) -> Location:
+        """The file that holds a table's rows, current or not."""
+        if not self.has(table):
+            problem, command = (
+                ("has not been scored", "score")
+                if table == "articles"
+                else ("has no pairs from the current models", "extract")
+            )
+            name = self.segment.source.name
+            raise InputError(f"{name} {problem}; run `ppi-spark {command} --store {self.root}`")
+        return self.root / self.segment.files[kind_of(table)].path
+
+    def current_rows(self) -> Flags:
+        return current_rows(self.superseded, self.segment)
+
+    def read(self, table: str, columns: Columns = None, rows: Rows = CURRENT) -> pa.Table:
+        """In the order of the source file."""
+        columns = list(dict.fromkeys(columns or TABLES[table].names))
+        groups = [*self.groups(table, list(dict.fromkeys([*columns, REVISION_ID])), rows)]
+        found = pa.concat_tables(groups) if groups else _EMPTY[kind_of(table)]
+        ids = found[REVISION_ID].to_numpy()
+        if np.any(ids[1:] < ids[:-1]):
+            return found.select(columns).take(np.argsort(ids, kind="stable"))
+        return found.select(columns)
+
+    def groups(self, table: str, columns: list[str], rows: Rows = CURRENT) -> Iterator[pa.Table]:
+        """The same rows a few thousand at a time, in no set order. A row group with none is not read."""
+        file = self.file(table)
+        wanted = None if rows.record_ids is None else self.segment.in_range(rows.record_ids)
+        if (wanted is not None and not len(wanted)) or not (self.rows or rows.superseded_too):
+            return
+        keys = [REVISION_ID, *["record_id"] * (wanted is not None), *["score"] * bool(rows.min_score)]
+        current = None if rows.superseded_too else self.current_rows()
+        with open_parquet(file) as parquet:
+            for group in range(parquet.num_row_groups):
+                if rows.min_score and highest(parquet, group, "score") < np.float32(rows.min_score):
+                    continue
+                found = read_group(parquet, group, keys)
+                keep = np.ones(len(found), bool) if current is None else current[rows_in_segment(found)]
+                if rows.min_score:
+                    # In the scores' own precision, so that a score shown as 0.7 passes 0.7.
+                    keep &= found["score"].to_numpy() >= np.float32(rows.min_score)
+                if wanted is not None:
+                    keep &= among(found["record_id"].to_numpy(), wanted)
+                if keep.any():
+                    found = read_group(parquet, group, columns)
+                    yield found if keep.all() else found.filter(keep)
+
     def documents(self, columns: Columns = None) -> pa.Table:
-        return self._take(self.segment.shown_rows(), columns or DOCUMENTS.names)
+        return self.read("documents", columns)
 
     def document_groups(self, columns: list[str]) -> Iterator[pa.Table]:
-        """The same rows as `documents`, a few thousand at a time."""
-        return row_groups(self.file, columns, self.segment.shown_rows())
+        return self.groups("documents", columns)
 
     def articles(self, columns: Columns = None, min_score: float = 0.0) -> pa.Table:
-        """Documents with `score` and `relevant`. A high `min_score` reads only the small shortlist."""
-        columns = columns or ARTICLES.names
-        if min_score < SHORTLIST_SHARE * self._scored()[1].threshold:
-            return self._take(self.segment.shown_rows() & (self.scores() >= min_score), columns)
-        return self._current(self.shortlist([*columns, ROW], min_score)).select(columns)
+        return self.read("articles", columns, Rows(min_score))
 
-    def interactions(self, columns: Columns = None) -> pa.Table:
-        if not (self.is_extracted and self.segment.pairs):
-            raise self._behind("has no pairs from the current models", "extract")
-        columns = columns or STORED_INTERACTIONS.names
-        pairs = read_parquet(self.root / self.segment.pairs.path, [*columns, ROW])
-        return self._current(pairs).select(columns)
+    def interactions_of(self, record_ids: ArrayLike) -> pa.Table:
+        return self.read("interactions", rows=Rows(record_ids=distinct(np.asarray(record_ids, np.int64))))
 
     def lookup(self, record_ids: ArrayLike, columns: Columns = None) -> pa.Table:
         """The current documents with these ids. `score` and `relevant` may be asked for."""
-        wanted = self.segment.in_range(np.asarray(record_ids, np.int64))
-        chosen = np.zeros(self.segment.rows, bool)
-        if len(wanted):
-            ids = read_parquet(self.file, ["record_id"])["record_id"]
-            chosen = self.segment.shown_rows() & np.asarray(pc.is_in(ids, pa.array(wanted)))
-        return self._take(chosen, columns or DOCUMENTS.names)
-
-    def scores(self) -> Singles:
-        """The score of every row of the segment, current or not."""
-        return read_parquet(self.root / self._scored()[0])["score"].to_numpy()
-
-    def shortlist(self, columns: Sequence[str], min_score: float) -> pa.Table:
-        """The rows that score at least `min_score`, current or not, with their ROW in the segment."""
-        file = self.root / shortlist_path(self._scored()[0])
-        table = read_parquet(file, list(dict.fromkeys([*columns, "score"])))
-        return table.filter(table["score"].to_numpy() >= min_score).select(columns)
-
-    def _current(self, table: pa.Table) -> pa.Table:
-        return table.filter(self.segment.shown_rows()[table[ROW].to_numpy()])
-
-    def _take(self, chosen: Flags, columns: Sequence[str]) -> pa.Table:
-        if not chosen.any():
-            return _NO_ARTICLES.select(columns)
-        stored = [column for column in columns if column in DOCUMENTS.names]
-        table = pa.concat_tables(row_groups(self.file, stored or ["record_id"], chosen))
-        if len(stored) < len(columns):
-            table = with_scores(table, self.scores()[chosen], self._scored()[1].threshold)
-        return table.select(columns)
-
-    def _scored(self) -> tuple[str, Scoring]:
-        if not (self.is_scored and self.segment.scores and self.scoring):
-            raise self._behind("has not been scored", "score")
-        return self.segment.scores.path, self.scoring
-
-    def _behind(self, problem: str, command: str) -> InputError:
-        return InputError(
-            f"{self.segment.source.name} {problem}; run `ppi-spark {command} --store {self.root}`"
-        )
-
-
-def with_scores(documents: pa.Table, scores: Singles, threshold: float) -> pa.Table:
-    """Add `score` and `relevant`."""
-    scored = documents.append_column("score", pa.array(scores, pa.float32()))
-    return scored.append_column("relevant", pa.array(scores >= threshold))
+        table = "articles" if {"score", "relevant"}.intersection(columns or ()) else "documents"
+        return self.read(table, columns, Rows(record_ids=distinct(np.asarray(record_ids, np.int64))))

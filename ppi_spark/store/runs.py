@@ -1,6 +1,7 @@
 """The record that each run leaves in the store."""
 
 import json
+import os
 import platform
 import re
 import time
@@ -14,35 +15,50 @@ from typing import Any
 
 from ppi_spark import __version__
 from ppi_spark.formats.documents import Tally
+from ppi_spark.storage import Location, require_exclusive_create
 from ppi_spark.store.manifest import FORMAT_VERSION, Manifest
+from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.store import Store
 
-_RECORD_NAME = re.compile(r"\d{8}T[\d.]+-\w+\.json")
+SUCCEEDED, UNFINISHED = "succeeded", "running, or killed"
+
+# Records are numbered, so that a run with a wrong clock hides no later one. Format 1's have only a time.
+_RECORD_NAME = re.compile(r"(?:(\d{8})-)?\d{8}T[\d.]+-\w+\.json")
 _LIBRARIES = ("pyspark", "pyarrow", "numba", "numpy")
 
 
 class Run:
     """One command's work on a store. Use it in a `with` block, and `commit` what it made.
 
-    An `announced` run is on record from its start, so that even a killed one shows.
+    A `scheduled` run is on record from its start, so that even a killed one shows.
     Any other is recorded only if it commits or fails, so that repeating it changes nothing.
     """
 
     def __init__(
-        self, store: Store, command: str, settings: Mapping[str, Any], announced: bool = False
+        self, store: Store, command: str, settings: Mapping[str, Any], scheduled: bool = False
     ) -> None:
-        self.store = store
+        require_exclusive_create(store.location)
+        self.store, self.settings = store, settings
         self.tally = Tally()
         self.before = self.after = store.manifest()
-        self._announced = announced
-        started = datetime.now(UTC)
-        self._file = store.location / f"runs/{started:%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}.json"
+        self._scheduled = scheduled
+        self.notes: dict[str, Any] = {}
+        """What the next run, or `status`, should know."""
+        started, number = datetime.now(UTC), max((n for n, _ in _record_files(store)), default=0) + 1
+        self._file = (
+            store.location / f"runs/{number:08}-{started:%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}.json"
+        )
         self._seconds: dict[str, float] = {}
         self._facts = {"command": command, "started": started.isoformat(" ", "seconds"), "settings": settings}
 
     @property
     def changed(self) -> bool:
         return self.after != self.before
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The store as this run has left it so far."""
+        return Snapshot(self.store.location, self.after)
 
     @contextmanager
     def step(self, name: str) -> Iterator[None]:
@@ -57,8 +73,9 @@ class Run:
             self.after = self.store.commit(draft)
 
     def __enter__(self) -> "Run":
-        if self._announced:
-            self._write("running, or killed")
+        if self._scheduled:
+            self._write(UNFINISHED)
+        self.store.restore_copies(self.before)
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -66,18 +83,20 @@ class Run:
             # On a full disk the first error is the one to report.
             with suppress(OSError):
                 self._write(f"failed: {str(error) or type(error).__name__}")
-        elif self.changed or self._announced:
-            self._write("succeeded")
+        elif self.changed or self._scheduled:
+            self._write(SUCCEEDED)
 
     def _write(self, outcome: str) -> None:
-        had = {segment.path for segment in self.before.all_segments}
+        had = {segment.name for segment in self.before.all_segments}
         after = self.after
         record = {
             "format_version": FORMAT_VERSION,
             **self._facts,
             "outcome": outcome,
+            "process": {"host": platform.node(), "id": os.getpid()},
+            **self.notes,
             "commit": after.number if self.changed else None,
-            "inputs": {s.source.name: s.source.md5 for s in after.all_segments if s.path not in had},
+            "inputs": {s.source.name: s.source.md5 for s in after.all_segments if s.name not in had},
             "triage_model": after.scoring and after.scoring.fingerprint,
             "pair_model": after.extraction and after.extraction.extractor,
             "counts": +self.tally,
@@ -92,11 +111,29 @@ def _library_versions() -> dict[str, str]:
     return {name: found.version for name in _LIBRARIES for found in islice(distributions(name=name), 1)}
 
 
-def last_runs(store: Store, count: int) -> list[dict[str, Any]]:
-    """The latest run records, oldest first. A damaged one must not hide the state of the store."""
-    files = [file for file in (store.location / "runs").list() if _RECORD_NAME.fullmatch(file.name)]
-    records = []
-    for file in files[-count:]:
+def runs_backwards(store: Store) -> Iterator[dict[str, Any]]:
+    """The run records, the latest first. A damaged one must not hide the state of the store."""
+    for _, file in reversed(_record_files(store)):
         with suppress(ValueError):
-            records.append(json.loads(file.read_bytes()))
-    return records
+            yield json.loads(file.read_bytes())
+
+
+def is_running(record: Mapping[str, Any]) -> bool:
+    """Whether an unfinished run's process is still there. That of another machine cannot be seen."""
+    import psutil
+
+    process = record.get("process", {})
+    if record["outcome"] != UNFINISHED or process.get("host") != platform.node():
+        return False
+    try:
+        found = psutil.Process(process["id"])
+        # A process that began after the run has only been given the same number.
+        began_in_time = found.create_time() < datetime.fromisoformat(record["started"]).timestamp() + 2
+        return began_in_time and found.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _record_files(store: Store) -> list[tuple[int, Location]]:
+    names = ((_RECORD_NAME.fullmatch(file.name), file) for file in (store.location / "runs").list())
+    return sorted((int(name[1] or 0), file) for name, file in names if name)

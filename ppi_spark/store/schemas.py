@@ -1,43 +1,63 @@
-"""The tables that a store holds, beside the documents themselves."""
+"""The tables that a store holds."""
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ppi_spark.formats.documents import DOCUMENTS
+from ppi_spark.formats.documents import DOCUMENTS, TEXT_COLUMNS
 from ppi_spark.formats.interactions import KEYED_INTERACTIONS
 
-ROW = "row"
-"""A result's position in its segment, by which it is hidden when the record is superseded."""
+REVISION_ID = "revision_id"
+"""The key of one record as it stood in one source file. Every stored row has that of its record."""
 
-SCORES = pa.schema([("score", pa.float32())])
 _AFTER_TEXT = DOCUMENTS.get_field_index("abstract") + 1
 ARTICLES = DOCUMENTS.insert(_AFTER_TEXT, pa.field("relevant", pa.bool_())).insert(
-    _AFTER_TEXT, SCORES.field(0)
+    _AFTER_TEXT, pa.field("score", pa.float32())
 )
 
 ARTICLE_FACTS = ["year", "retracted", "preprint_pmid", "paper_pmid"]
 STORED_INTERACTIONS = pa.schema([*KEYED_INTERACTIONS, *map(DOCUMENTS.field, ARTICLE_FACTS)])
 
-SHORTLIST_SHARE = 0.25
-"""Articles that reach this share of the threshold are copied to a shortlist, which is quick to read."""
+TEXT_AND_FACTS = [*TEXT_COLUMNS, "mesh", "pmid", "record_id", *ARTICLE_FACTS]
+"""The columns of an article that extraction reads."""
 
-LEDGER = pa.schema(
+MENTION_COUNTS = pa.schema(
+    [
+        ("record_id", pa.int64()),
+        ("text", pa.string()),
+        ("name", pa.string()),
+        ("gene_id", pa.int64()),
+        ("count", pa.int32()),
+    ]
+)
+"""How often an article that was searched for pairs mentions a name."""
+
+TABLES = {
+    "documents": DOCUMENTS,
+    "articles": ARTICLES,
+    "interactions": STORED_INTERACTIONS,
+    "mention_counts": MENTION_COUNTS,
+}
+"""As users see them. `documents` is `articles` without the scores, and is read from the same files."""
+
+SUPERSEDED = pa.schema([(REVISION_ID, pa.int64())])
+"""The revisions that are not current: replaced, deleted, or themselves a deletion. It is sorted."""
+
+STORED = {
+    "articles": pa.schema([*ARTICLES, ("deleted", pa.bool_()), *SUPERSEDED]),
+    "interactions": pa.schema([*STORED_INTERACTIONS, *SUPERSEDED]),
+    "mention_counts": pa.schema([*MENTION_COUNTS, *SUPERSEDED]),
+}
+"""The kinds of file that a segment can have."""
+
+PROMISING_SHARE = 0.25
+"""Articles that reach this share of the threshold have row groups of their own, and so are quick to read."""
+
+ANNOUNCED = pa.schema(
     [("pmid", pa.int64()), ("reason", pa.string()), ("night", pa.int32()), ("record_id", pa.int64())]
 )
-"""Every article ever announced, its night, and the `reason` if it is now retracted or deleted."""
+"""Every article that a list has held, its night, and the `reason` if it is now retracted or deleted."""
 RETRACTED, DELETED = "retracted", "deleted"
 
 
-def ledger_entries(articles: pa.Table, night: int) -> pa.Table:
-    reasons = pc.if_else(articles["retracted"], RETRACTED, None)
-    nights = np.full(len(articles), night, np.int32)
-    return pa.table([articles["pmid"], reasons, nights, articles["record_id"]], schema=LEDGER)
-
-
-def with_row(schema: pa.Schema) -> pa.Schema:
-    return schema.append(pa.field(ROW, pa.int32()))
-
-
-def shortlist_path(scores_path: str) -> str:
-    return scores_path.removesuffix(".parquet") + ".shortlist.parquet"
+def kind_of(table: str) -> str:
+    """The kind of file that holds one of TABLES."""
+    return "articles" if table == "documents" else table

@@ -4,30 +4,50 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from itertools import chain
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
 
+from ppi_spark.arrays import Singles
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import text_batches
 from ppi_spark.formats.citations.medline import CHANGES
+from ppi_spark.formats.decoding import assume_encoding
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.reading import stream_changes
 from ppi_spark.storage import Location
 from ppi_spark.store.files import once, write_parquet
-from ppi_spark.store.manifest import Segment, SourceFile, segment_from_plain
+from ppi_spark.store.manifest import (
+    UNSCORED,
+    DataFile,
+    Segment,
+    SourceFile,
+    first_revision,
+    segment_from_plain,
+)
+from ppi_spark.store.schemas import PROMISING_SHARE, REVISION_ID, STORED
 from ppi_spark.store.sources import Offer
 
-STORED = "records stored"
+RECORDS = "records stored"
 DELETIONS = "deletions listed"
 UNCHECKED = "files without an .md5 to check"
 
 # A whole segment must fit in a task's memory. NLM's files hold 30,000 records, and are never cut.
 SEGMENT_ROWS = 60_000
 SEGMENT_BYTES = 192 << 20
+# A smaller segment is left for the score step, which pays a model's fixed cost once for many of them.
+LEAST_SCORED_ROWS = 5000
 _QUANTILES = np.linspace(0, 1, 9)
+
+
+class Scores(Protocol):
+    """Scores a segment's records before they are written, which spares writing their text twice."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    def __call__(self, revisions: pa.Table, tally: Tally) -> list[pa.Table]: ...
 
 
 @dataclass(frozen=True)
@@ -36,7 +56,7 @@ class Loaded:
     tally: Tally
 
 
-def load_source(root: Location, folder: str, offer: Offer) -> Loaded:
+def load_source(root: Location, folder: str, offer: Offer, scores: Scores | None = None) -> Loaded:
     """Check a file and write its segments under `folder`, or reuse those that an earlier run wrote."""
     with offer.location.open() as stream:
         md5 = hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
@@ -45,39 +65,79 @@ def load_source(root: Location, folder: str, offer: Offer) -> Loaded:
     source = replace(offer.source, md5=md5)
     stem = re.sub(r"[^\w-]", "_", source.name.partition(".")[0], flags=re.ASCII)[:60]
     # A user's file may come back after another has overridden it, and then applies a second time.
-    path = f"{folder}/documents/{stem}-{md5}{'' if source.year else f'-{source.stamp}'}"
+    name = "-".join(filter(None, (stem, md5, None if source.year else source.stamp, source.encoding)))
+    if offer.segment_name and md5 == offer.source.md5:
+        name = offer.segment_name
 
     def write() -> dict[str, Any]:
         tally = Tally()
-        batches = chain.from_iterable(map(text_batches, stream_changes(offer.location, tally)))
-        segments: list[Segment] = []
-        while (first := next(batches, None)) is not None or not segments:
-            left = chain([] if first is None else [first], batches)
-            segments.append(_write_segment(left, root, f"{path}-{len(segments)}.parquet", source))
-        tally[STORED] = sum(segment.records for segment in segments)
-        tally[DELETIONS] = sum(segment.rows - segment.records for segment in segments)
-        return {"segments": [asdict(segment) for segment in segments], "tally": dict(tally)}
+        with assume_encoding(source.encoding, tally):
+            segments = [
+                _write_segment(changes, root, folder, f"{name}-{piece}", source, scores, tally)
+                for piece, changes in enumerate(_pieces(offer.location, tally))
+            ]
+        stored = {
+            RECORDS: sum(s.records for s in segments),
+            DELETIONS: sum(s.rows - s.records for s in segments),
+        }
+        return {"segments": [asdict(segment) for segment in segments], "tally": stored | tally}
 
-    written = once(root / f"{path}.json", write)
+    written = once(
+        root / f"{folder}/articles/{scores.fingerprint if scores else UNSCORED}/{name}.json", write
+    )
     tally = Tally(written["tally"]) + Tally({UNCHECKED: int(bool(source.year) and not published)})
     return Loaded([replace(segment_from_plain(plain), source=source) for plain in written["segments"]], tally)
 
 
-def _write_segment(batches: Iterator[pa.Table], root: Location, path: str, source: SourceFile) -> Segment:
-    """Write batches until the segment is full."""
-    ids = [np.empty(0, np.int64)]
-    rows = size = deletions = 0
+def as_revisions(changes: pa.Table, segment_name: str) -> pa.Table:
+    """A segment's records and deletions as its stored articles, with no scores yet."""
+    ids = first_revision(segment_name) + np.arange(len(changes))
+    columns = {name: changes[name] for name in CHANGES.names} | {REVISION_ID: ids}
+    nothing = {field.name: pa.nulls(len(changes), field.type) for field in STORED["articles"]}
+    return pa.table(nothing | columns, STORED["articles"])
 
-    def until_full() -> Iterator[pa.Table]:
-        nonlocal rows, size, deletions
-        for batch in batches:
-            ids.append(batch["record_id"].to_numpy())
+
+def with_scores(documents: pa.Table, scores: Singles, threshold: float) -> pa.Table:
+    """With these as `score` and `relevant`."""
+    columns = dict(zip(documents.column_names, documents.columns, strict=True))
+    return pa.table(columns | {"score": pa.array(scores, pa.float32()), "relevant": scores >= threshold})
+
+
+def promising_first(articles: pa.Table, threshold: float) -> list[pa.Table]:
+    """The two runs of row groups in which scored articles are written."""
+    promising = articles["score"].to_numpy() >= PROMISING_SHARE * threshold
+    return [articles.filter(promising), articles.filter(~promising)]
+
+
+def _pieces(file: Location, tally: Tally) -> Iterator[pa.Table]:
+    """A file's records and deletions, a segment's worth at a time. An empty file has one piece."""
+    held, rows, size, is_first = [CHANGES.empty_table()], 0, 0, True
+    for changes in stream_changes(file, tally):
+        for batch in text_batches(changes):
+            held.append(batch)
             rows, size = rows + len(batch), size + batch.nbytes
-            deletions += int(np.count_nonzero(batch["deleted"]))
-            yield batch
             if rows >= SEGMENT_ROWS or size >= SEGMENT_BYTES:
-                return
+                yield pa.concat_tables(held)
+                held, rows, size, is_first = [], 0, 0, False
+    if rows or is_first:
+        yield pa.concat_tables(held)
 
-    write_parquet(until_full(), CHANGES, root / path)
-    quantiles = np.quantile(np.concatenate(ids), _QUANTILES, method="nearest").tolist() if rows else []
-    return Segment(source, path, rows, rows - deletions, quantiles, size)
+
+def _write_segment(
+    changes: pa.Table,
+    root: Location,
+    folder: str,
+    name: str,
+    source: SourceFile,
+    scores: Scores | None,
+    tally: Tally,
+) -> Segment:
+    revisions, rows = as_revisions(changes, name), len(changes)
+    tables, fingerprint = [revisions], UNSCORED
+    if scores and rows >= LEAST_SCORED_ROWS:
+        tables, fingerprint = scores(revisions, tally), scores.fingerprint
+    file = DataFile(f"{folder}/articles/{fingerprint}/{name}.parquet", fingerprint)
+    write_parquet(tables, STORED["articles"], root / file.path)
+    ids, records = changes["record_id"].to_numpy(), rows - int(np.count_nonzero(changes["deleted"]))
+    quantiles = np.quantile(ids, _QUANTILES, method="nearest").tolist() if rows else []
+    return Segment(name, source, rows, records, quantiles, changes.nbytes, files={"articles": file})

@@ -1,25 +1,29 @@
 """A store as of one commit."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import DOCUMENTS
 from ppi_spark.storage import Location
-from ppi_spark.store.files import is_whole, read_parquet
-from ppi_spark.store.manifest import Manifest, NightEntry, Scoring
+from ppi_spark.store.files import is_whole, read_parquet, write_parquet
+from ppi_spark.store.manifest import Manifest, NightEntry, Scoring, Segment
 from ppi_spark.store.part import Columns, Part
-from ppi_spark.store.schemas import ARTICLES, LEDGER, SHORTLIST_SHARE, ledger_entries
+from ppi_spark.store.schemas import ANNOUNCED, ARTICLES, PROMISING_SHARE, RETRACTED, STORED_INTERACTIONS
 
 
 @dataclass(frozen=True)
 class Night:
-    """The files of one published list. They never change."""
+    """The files of one published list."""
 
     number: int
     date: str
@@ -27,13 +31,21 @@ class Night:
     articles: Location
     interactions: Location
     withdrawn: Location
-    ledger: Location
 
     @classmethod
     def at(cls, root: Location, entry: NightEntry) -> "Night":
         folder = root / entry.folder
-        tables = (folder / f"{name}.parquet" for name in ("articles", "interactions", "withdrawn", "ledger"))
+        tables = (folder / f"{name}.parquet" for name in ("articles", "interactions", "withdrawn"))
         return cls(entry.number, entry.date, folder / "digest.html", *tables)
+
+    @property
+    def name(self) -> str:
+        """Its last part tells apart the lists of two stores, or of a store that was built again."""
+        return f"night-{self.number:05}-{self.date}-{self.digest.parent.name.rpartition('-')[2]}"
+
+    @property
+    def tables(self) -> list[Location]:
+        return [self.articles, self.interactions, self.withdrawn]
 
 
 @dataclass(frozen=True)
@@ -47,12 +59,27 @@ class Snapshot:
     def number(self) -> int:
         return self.manifest.number
 
+    @property
+    def superseded(self) -> Location | None:
+        return self.root / self.manifest.superseded if self.manifest.superseded else None
+
+    @property
+    def has_superseded_rows(self) -> bool:
+        return any(0 < segment.current < segment.rows for segment in self.manifest.segments)
+
     @cached_property
     def parts(self) -> list[Part]:
-        manifest = self.manifest
-        return [
-            Part(self.root, segment, manifest.scoring, manifest.extraction) for segment in manifest.segments
-        ]
+        return [self.part(segment) for segment in self.manifest.segments]
+
+    def part(self, segment: Segment) -> Part:
+        return Part(self.root, segment, self.superseded, self.manifest.scoring, self.manifest.extraction)
+
+    def files(self, table: str) -> list[Location]:
+        """The files that hold a table's current rows, and the superseded ones beside them."""
+        return [part.file(table) for part in self.parts if part.rows]
+
+    def has(self, table: str) -> bool:
+        return all(part.has(table) for part in self.parts)
 
     @property
     def scoring(self) -> Scoring:
@@ -65,14 +92,25 @@ class Snapshot:
         return self.scoring.threshold
 
     @property
-    def shortlist_floor(self) -> float:
+    def promising_score(self) -> float:
         """The lowest `min_score` for which `articles` is quick."""
-        return SHORTLIST_SHARE * self.threshold
+        return PROMISING_SHARE * self.threshold
 
     @property
     def triage_model(self) -> Location:
         """The store's own copy of the model that scored it."""
-        return self.root / self.scoring.model
+        return self.root / str(self.scoring and self.manifest.settings.model)
+
+    def articles(self, columns: Columns = None, min_score: float = 0.0) -> Iterator[pa.Table]:
+        return (part.articles(columns, min_score) for part in self.parts)
+
+    def lookup(self, record_ids: ArrayLike, columns: Columns = None) -> pa.Table:
+        """The current documents with these ids, in the store's order."""
+        found = [part.lookup(record_ids, columns) for part in self.parts]
+        return joined(found, ARTICLES).select(columns or DOCUMENTS.names)
+
+    def interactions_of(self, record_ids: ArrayLike) -> pa.Table:
+        return joined((part.interactions_of(record_ids) for part in self.parts), STORED_INTERACTIONS)
 
     @property
     def nights(self) -> list[Night]:
@@ -91,39 +129,42 @@ class Snapshot:
             raise InputError(f"{self.root} has no night {which}: {known}")
         return found[0]
 
-    def ledger(self) -> pa.Table:
-        """Every article that a night has listed."""
-        return _ledger(self.nights)
+    def announced(self) -> pa.Table:
+        """Every article that a night has listed. The table and the lists each stand in for the other."""
+        if self.manifest.announced:
+            with suppress(InputError):
+                return read_parquet(self.root / self.manifest.announced)
+        listed = []
+        reasons: dict[int, str] = {}
+        for night in self.nights:
+            with suppress(InputError):
+                listed.append(announced_rows(read_parquet(night.articles), night.number))
+                reasons |= {
+                    row["record_id"]: row["reason"] for row in read_parquet(night.withdrawn).to_pylist()
+                }
+        rows = joined(listed, ANNOUNCED).to_pylist()
+        rows = [row | {"reason": reasons.get(row["record_id"], row["reason"])} for row in rows]
+        return pa.Table.from_pylist(rows, ANNOUNCED)
 
-    def lost_lists(self) -> list[Location]:
-        """The files of published nights that are gone or damaged. They have no source to be made from."""
-        lists = (
-            file for night in self.nights for file in (night.articles, night.interactions, night.withdrawn)
-        )
-        return [file for file in lists if not is_whole(file)]
+    def with_announced(self, announced: pa.Table) -> Manifest:
+        """Write the table of announced articles, and give the manifest that names it."""
+        path = f"{self.manifest.data_folder}/announced/{uuid.uuid4().hex}.parquet"
+        write_parquet([announced], ANNOUNCED, self.root / path)
+        return replace(self.manifest, announced=path)
 
     def missing_files(self) -> set[str]:
-        """The paths of the segments and results that are gone. It takes one listing, and opens nothing."""
-        present = {
-            file.uri.removeprefix(f"{self.root}/") for file in (self.root / "data").list(recursive=True)
-        }
-        return {path for segment in self.manifest.all_segments for path in segment.paths} - present
+        """The paths of the data files that are gone. It takes one listing, and opens nothing."""
+        present = set((self.root / "data").list(recursive=True))
+        return {path for path in self.manifest.data_paths if self.root / path not in present}
 
-    def articles(self, columns: Columns = None, min_score: float = 0.0) -> Iterator[pa.Table]:
-        return (part.articles(columns, min_score) for part in self.parts)
-
-    def lookup(self, record_ids: ArrayLike, columns: Columns = None) -> pa.Table:
-        """The current documents with these ids, in the store's order."""
-        found = [part.lookup(record_ids, columns) for part in self.parts]
-        return joined(found, ARTICLES).select(columns or DOCUMENTS.names)
+    def lost_lists(self, to_read: Iterable[Night] = ()) -> set[Location]:
+        """The files of published nights that are gone, and those of the nights `to_read` that are damaged."""
+        present = set((self.root / "nights").list(recursive=True))
+        lost = {file for night in self.nights for file in (*night.tables, night.digest)} - present
+        return lost | {file for night in to_read for file in night.tables if not is_whole(file)}
 
 
-def _ledger(nights: list[Night]) -> pa.Table:
-    """The last night's ledger. A damaged one is made again from the one before and that night's list."""
-    if not nights:
-        return LEDGER.empty_table()
-    try:
-        return read_parquet(nights[-1].ledger)
-    except InputError:
-        listed = ledger_entries(read_parquet(nights[-1].articles), nights[-1].number)
-        return pa.concat_tables([_ledger(nights[:-1]), listed])
+def announced_rows(articles: pa.Table, night: int) -> pa.Table:
+    reasons = pc.if_else(articles["retracted"], RETRACTED, None)
+    nights = np.full(len(articles), night, np.int32)
+    return pa.table([articles["pmid"], reasons, nights, articles["record_id"]], schema=ANNOUNCED)

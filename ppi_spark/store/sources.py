@@ -5,11 +5,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from pyarrow.fs import FileInfo
-
 from ppi_spark.errors import InputError
+from ppi_spark.formats.decoding import given_encoding
 from ppi_spark.formats.documents import Tally
-from ppi_spark.storage import Location
+from ppi_spark.storage import FileInfo, Location
 from ppi_spark.store.manifest import BASELINE, UPDATE, Manifest, Segment, SourceFile
 
 ALREADY_STORED = "files already in the store"
@@ -28,6 +27,7 @@ class Offer:
     has_checksum: bool
     from_folder: bool = True
     size: int = 0
+    segment_name: str | None = None  # To make a damaged segment again: its name, less the piece's number
 
     @property
     def location(self) -> Location:
@@ -45,6 +45,8 @@ class Plan:
     offers: list[Offer] = field(default_factory=list)
     stop: Exception | None = None
     touched: list[SourceFile] = field(default_factory=list)  # Stored files with a new stamp, and the same sum
+    waiting: str | None = None  # The first file that has no .md5 yet
+    trouble: str | None = None  # Why the server may have files that it does not show
 
     def cut(self, count: int, stop: Exception | None = None) -> "Plan":
         return replace(self, offers=self.offers[:count], stop=stop)
@@ -89,7 +91,9 @@ def named(offers: list[Offer], names: set[str]) -> list[Offer]:
 
 def _offer(file: Location, info: FileInfo, has_checksum: bool, from_folder: bool = True) -> Offer:
     stamp = hashlib.blake2b(f"{file}:{info.size}:{info.mtime_ns}".encode(), digest_size=6).hexdigest()
-    return Offer(describe(file.uri, stamp), file.uri, has_checksum, from_folder, info.size)
+    source = describe(file.uri, stamp)
+    source = source if source.year else replace(source, encoding=given_encoding())
+    return Offer(source, file.uri, has_checksum, from_folder, info.size)
 
 
 def plan(
@@ -113,6 +117,8 @@ def plan(
                     f"{offer.uri} belongs to the {source.year} baseline, and would mix with a newer one"
                 )
             tally[OLD_BASELINE] += 1
+        elif had and source.encoding not in (None, had.encoding):
+            planned[_identity(source)] = offer
         elif had and source.stamp in ("", had.stamp):
             tally[ALREADY_STORED] += 1
         elif had and published_md5(offer) == had.md5:
@@ -174,10 +180,13 @@ def place(segments: list[Segment], pieces: list[Segment]) -> list[Segment]:
         for segment in segments
         if (segment.source.number == source.number if source.year else segment.source.name == source.name)
     ]
-    if namesakes and namesakes[-1].source.md5 == source.md5:
-        return [replace(s, source=source) if s.source == namesakes[-1].source else s for s in segments]
+    if namesakes and (earlier := namesakes[-1].source).md5 == source.md5:
+        if source.encoding in (None, earlier.encoding):
+            same = replace(source, encoding=earlier.encoding)
+            return [replace(s, source=same) if s.source == earlier else s for s in segments]
+        segments = [segment for segment in segments if segment.source != earlier]  # Its letters were misread.
     if source.number is None:
-        return segments + pieces
+        return segments if any(s.name == pieces[0].name for s in segments) else segments + pieces
     if namesakes and namesakes[-1].listed == 1:
         # The earlier copy came with the first load, so its articles are in the backlog and are no news.
         pieces = [replace(piece, listed=1) for piece in pieces]

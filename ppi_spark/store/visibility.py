@@ -1,6 +1,8 @@
 """Works out which rows are current, from their keys alone and one range of record ids at a time."""
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,8 +12,11 @@ from ppi_spark.arrays import Ids, among, distinct
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.revisions import current_rows
 from ppi_spark.storage import Location
+from ppi_spark.store import superseded
 from ppi_spark.store.files import read_parquet
-from ppi_spark.store.manifest import Segment, pack_bits, unpack_bits
+from ppi_spark.store.manifest import Manifest, Segment
+from ppi_spark.store.schemas import REVISION_ID
+from ppi_spark.store.superseded import Bits
 
 RANGE_ROWS = 1_000_000
 DELETED = "articles deleted"
@@ -25,13 +30,13 @@ class IdRange:
     lowest: int
     highest: int
     segments: list[Segment]
-    new: frozenset[str]  # Paths. Only the ids in these segments can change...
+    new: frozenset[str]  # Names. Only the ids in these segments can change...
     every_id: bool  # ...unless a segment was taken away.
 
 
 @dataclass(frozen=True)
 class Changes:
-    flips: dict[str, str]  # For each segment's path, the packed rows that appear or vanish
+    flips: dict[str, Bits]  # For each segment's name, the rows that appear or vanish
     tally: Tally
 
 
@@ -42,7 +47,7 @@ def id_ranges(segments: list[Segment], new: frozenset[str], every_id: bool, slot
     So a night's few ids get no more ranges than there are cores, however large the store is.
     """
     filled = [segment for segment in segments if segment.rows]
-    changing = [segment for segment in filled if every_id or segment.path in new]
+    changing = [segment for segment in filled if every_id or segment.name in new]
     if not changing:
         return []
     share = max(RANGE_ROWS, sum(segment.rows for segment in filled) // slots + 1)
@@ -51,7 +56,7 @@ def id_ranges(segments: list[Segment], new: frozenset[str], every_id: bool, slot
     ranges = []
     for lowest, after in pairwise([*starts, end]):
         inside = [segment for segment in filled if segment.may_hold(lowest, after - 1)]
-        new_inside = new.intersection(segment.path for segment in inside)
+        new_inside = new.intersection(segment.name for segment in inside)
         if new_inside or (every_id and inside):
             ranges.append(IdRange(lowest, after - 1, inside, new_inside, every_id))
     return ranges
@@ -65,10 +70,11 @@ def _range_starts(segments: list[Segment], rows_each: int) -> list[int]:
     return marks[order][firsts].tolist()
 
 
-def find_changes(root: Location, ids: IdRange) -> Changes:
-    new = {s.path: _keys(root, s, ids) for s in ids.segments if s.path in ids.new}
+def find_changes(root: Location, superseded_file: Location | None, ids: IdRange) -> Changes:
+    keys_of = partial(_keys, root, superseded_file, ids)
+    new = {s.name: keys_of(s) for s in ids.segments if s.name in ids.new}
     touched = None if ids.every_id else np.sort(pa.concat_tables(new.values())["record_id"].to_numpy())
-    tables = [new[s.path] if s.path in new else _keys(root, s, ids, touched) for s in ids.segments]
+    tables = [new[s.name] if s.name in new else keys_of(s, touched) for s in ids.segments]
     keys = pa.concat_tables(tables)
     record_id, deleted, was_shown, row = (
         keys[name].to_numpy() for name in ("record_id", "deleted", "shown", "row")
@@ -79,33 +85,39 @@ def find_changes(root: Location, ids: IdRange) -> Changes:
     changed = np.flatnonzero(shown != was_shown)
     by_owner = np.split(row[changed], np.searchsorted(owner[changed], np.arange(1, len(tables))))
     flips = {
-        segment.path: pack_bits(np.bincount(rows, minlength=segment.rows) > 0)
+        segment.name: np.packbits(np.bincount(rows) > 0)
         for segment, rows in zip(ids.segments, by_owner, strict=True)
         if len(rows)
     }
-    is_new = np.array([segment.path in new for segment in ids.segments])[owner]
+    is_new = np.array([segment.name in new for segment in ids.segments])[owner]
     expected = distinct(record_id[was_shown | (is_new & ~deleted)])
     kept = int(among(record_id[shown], expected).sum())
     return Changes(flips, Tally({DELETED: len(expected) - kept, RESTORED: int(shown.sum()) - kept}))
 
 
-def apply_changes(segments: list[Segment], changes: list[Changes]) -> list[Segment]:
-    def flipped(segment: Segment) -> Segment:
-        flips = [change.flips[segment.path] for change in changes if segment.path in change.flips]
-        if not flips:
-            return segment
-        bits = [segment.shown_rows(), *(unpack_bits(packed, segment.rows) for packed in flips)]
-        return replace(segment, shown=pack_bits(np.logical_xor.reduce(bits)))
-
-    return [flipped(segment) for segment in segments]
+def apply_changes(root: Location, manifest: Manifest, changes: list[Changes]) -> Manifest:
+    flips = defaultdict(list)
+    for change in changes:
+        for name, bits in change.flips.items():
+            flips[name].append(bits)
+    return superseded.with_flips(root, manifest, flips)
 
 
-def _keys(root: Location, segment: Segment, ids: IdRange, touched: Ids | None = None) -> pa.Table:
-    keys = read_parquet(root / segment.path, ["record_id", "version", "deleted"])
+def _keys(
+    root: Location,
+    superseded_file: Location | None,
+    ids: IdRange,
+    segment: Segment,
+    touched: Ids | None = None,
+) -> pa.Table:
+    """In the order of the source file, which decides between two records of one article."""
+    file = root / segment.files["articles"].path
+    keys = read_parquet(file, ["record_id", "version", "deleted", REVISION_ID])
     record_id = keys["record_id"].to_numpy()
     wanted = (ids.lowest <= record_id) & (record_id <= ids.highest)
     if touched is not None:
         wanted &= among(record_id, touched)
-    rows = np.flatnonzero(wanted).astype(np.int32)
-    keys = keys.take(rows).append_column("row", pa.array(rows))
-    return keys.append_column("shown", pa.array(segment.shown_rows()[rows]))
+    keys = keys.filter(wanted).sort_by(REVISION_ID)
+    rows = superseded.rows_in_segment(keys)
+    shown = superseded.current_rows(superseded_file, segment)[rows]
+    return keys.append_column("row", pa.array(rows)).append_column("shown", pa.array(shown))

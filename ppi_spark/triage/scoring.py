@@ -9,6 +9,7 @@ import pyarrow as pa
 from ppi_spark.arrays import Ids, Singles
 from ppi_spark.formats.batching import gathered, text_batches
 from ppi_spark.formats.documents import Tally
+from ppi_spark.model_folder import ModelFolder
 from ppi_spark.storage import Location
 from ppi_spark.triage.model import TriageModel
 
@@ -31,6 +32,9 @@ class Scorer(Protocol):
     @property
     def training_ids(self) -> Ids: ...
 
+    @property
+    def folder(self) -> ModelFolder: ...
+
     def score(self, documents: pa.Table, tally: Tally | None = None) -> Singles: ...
 
 
@@ -40,13 +44,12 @@ class Triage:
 
     fast: TriageModel
     scorer: Scorer
-    is_default: bool = False  # Whether no model was asked for
 
     @classmethod
     def load(cls, model: Location | None, rerank: bool = False, encoder: Location | None = None) -> "Triage":
         fast = TriageModel.load(model)
         if not (rerank or encoder):
-            return cls(fast, fast, is_default=model is None)
+            return cls(fast, fast)
         return cls.reranked(fast, encoder)
 
     @classmethod

@@ -3,7 +3,6 @@ import math
 import re
 import zipfile
 from collections import Counter, defaultdict
-from types import SimpleNamespace
 
 import networkx
 import pyarrow as pa
@@ -20,11 +19,8 @@ from ppi_spark.formats.output.graphml import graphml_bytes
 from ppi_spark.formats.output.mitab import mitab_bytes
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs.known import KnownPairs
-from ppi_spark.pairs.network import MOST_PMIDS, edges_of, evidence_of, node_keys, ranked
+from ppi_spark.pairs.network import MOST_PMIDS, as_human, network_of, node_keys
 from ppi_spark.pipeline import network as step
-from ppi_spark.pipeline.filters import Filters
-from ppi_spark.pipeline.questions import Account
-from ppi_spark.spark.runner import LocalRunner
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import STORED_INTERACTIONS
 
@@ -39,7 +35,7 @@ def pair(a, b, pmid=1, **more):
         "score": 0.5,
         "year": 2000 + pmid % 99,
     }
-    row |= {"negated": False, "speculated": False, "retracted": False}
+    row |= {"negated": False, "speculated": False, "retracted": False, "a_start": 0, "b_start": 9}
     for side, name in (("a", a), ("b", b)):
         known = {"gene_id": IDS[name], "symbol": name, "taxon": 9606} if name in IDS else {}
         row |= {f"{side}_{column}": value for column, value in {"name": name, **known}.items()}
@@ -50,10 +46,9 @@ def table(rows):
     return pa.Table.from_pylist(rows, STORED_INTERACTIONS)
 
 
-def network(*rows):
-    tally = Counter()
-    evidence = evidence_of(table(rows), tally)
-    return joined(ranked([edges_of(lambda _: [evidence], tally)]), NETWORK)
+def network(*rows, pieces=1, tally=None):
+    tables = (table(rows[first::pieces]) for first in range(pieces))
+    return joined(network_of(tables, Counter() if tally is None else tally), NETWORK)
 
 
 def test_an_edge_gathers_both_orders_and_shows_its_best_plain_statement():
@@ -104,8 +99,7 @@ def test_a_hub_that_is_read_in_pieces_gives_the_same_edge():
     # The preprints rank low in the first piece, and what links them comes in the last.
     rows[-1] |= {"preprint_pmid": 1}
     rows[-2] |= {"preprint_pmid": 2, "retracted": True}
-    evidence = evidence_of(table(rows), Counter()).sort_by("record_id")
-    edges = edges_of(lambda columns: map(pa.table, evidence.select(columns).to_batches(300)), Counter())
+    edges = network(*rows, pieces=4)
     counted = [row for row in rows if row["pmid"] not in (1, 2, 999)]
     counted.sort(key=lambda row: (-row["score"], -row["pmid"]))
     (edge,) = edges.to_pylist()
@@ -121,7 +115,7 @@ pairs = st.builds(pair, partners, partners, st.integers(1, 6), score=scores, neg
 
 
 @given(st.lists(pairs, max_size=40))
-def test_a_store_gives_the_plain_reference_network_in_any_number_of_buckets(rows):
+def test_the_network_is_that_of_a_plain_reference(rows):
     best = defaultdict(dict)
     for row in rows:
         if not row["negated"] and row["a_name"] != row["b_name"]:
@@ -131,25 +125,25 @@ def test_a_store_gives_the_plain_reference_network_in_any_number_of_buckets(rows
         key: (len(found), round(1 - math.prod(1 - score for score in found.values()), 6))
         for key, found in best.items()
     }
-    shares = [table([row for row in rows if row["pmid"] % 3 == part]) for part in range(3)]
-    parts = [SimpleNamespace(rows=step.RECORDS_PER_BUCKET, pairs=share) for share in shares]
-    finder, account = SimpleNamespace(in_part=lambda part, filters, account: part.pairs), Account()
-    snapshot = SimpleNamespace(parts=parts, root=None)
-    with step.network_of_store(snapshot, finder, Filters(), LocalRunner(), account) as tables:
-        edges = joined(tables, NETWORK).to_pylist()
+    tally = Counter()
+    edges = network(*rows, pieces=3, tally=tally).to_pylist()
     found = {frozenset((edge["a_name"], edge["b_name"])): (edge["articles"], edge["score"]) for edge in edges}
     assert found == expected
-    assert edges == network(*rows).to_pylist()
-    assert account.tally["pairs left out: negated"] == sum(row["negated"] for row in rows)
+    assert tally["pairs left out: negated"] == sum(row["negated"] for row in rows)
 
 
-def test_a_hub_spreads_over_the_buckets():
-    rows = table([pair("TP53", "MDM2", b_gene_id=partner) for partner in range(2, 802)])
-    sizes = Counter()
-    for bucket, block in list(step._split(lambda part, account: part, 8, iter([rows])))[:-1]:
-        sizes[bucket] += len(pa.ipc.open_stream(block).read_all())
-    assert sizes.total() == 800
-    assert max(sizes.values()) < 150
+def test_a_homodimer_is_an_edge_of_a_gene_with_itself():
+    (edge,) = network(pair("TP53", "TP53", b_start=0), pair("MDM2", "MDM2")).to_pylist()
+    assert (edge["a_name"], edge["b_name"]) == ("TP53", "TP53")
+
+
+def test_orthologues_merge_into_the_human_pair():
+    mouse = pair("Trp53", "Zorp1", 2, a_gene_id=22, a_symbol="Trp53", a_taxon=10090)
+    human = pa.table(
+        {"gene_id": [22], "human_gene_id": [1], "human_symbol": ["TP53"], "human_uniprot": ["P00001"]}
+    )
+    (edge,) = network(*as_human(table([pair("TP53", "Zorp1"), mouse]), human).to_pylist()).to_pylist()
+    assert (edge["a_name"], edge["a_taxon"], edge["b_name"], edge["articles"]) == ("TP53", 9606, "Zorp1", 2)
 
 
 AWKWARD = 'A <b> & "B"|(C):\tD\x01'
@@ -161,7 +155,7 @@ def written(tmp_path, name):
         pair("TP53", "MDM2", 2, score=0.25),
         pair("TP53", "Z(1)", 3),
     )
-    assert step.write_network([edges], Location.parse(tmp_path / name), None, 1, Account()) == 2
+    assert step.write_network([edges], NETWORK, Location.parse(tmp_path / name)) == 2
     return tmp_path / name
 
 
@@ -188,7 +182,7 @@ def test_mitab_has_42_columns_and_says_that_it_is_text_mining(tmp_path):
     assert (first[14], first[35], second[1]) == ("author score:0.6250", "false", 'unknown:"Z(1)"')
     unquoted = re.sub(r'"(\\"|[^"])*"', "", first[27])
     assert unquoted.split("|") == ["text-mining", "comment:", "comment:", "comment:"]
-    assert novelty([Location.parse(file)], [], ("MDM2", "TP53"), ("Z(1)", "TP53")) == [False, False]
+    assert novelty([Location.parse(file)], [], ("MDM2", "TP53")) == [True]  # Text mining is not curation.
 
 
 @given(st.text(min_size=1), st.text(), st.sampled_from([None, 7]))

@@ -74,8 +74,8 @@ def test_a_store_gives_the_network_of_its_current_relevant_articles(cli, store, 
     assert counts(exported(cli, "network", store, "--no-spark", "--word", "smad2")) == {"SMAD2 SMAD4": 1}
 
 
-def test_a_question_reads_what_triage_passed_over_and_covers_every_gene(cli, store, tmp_path, spark):
-    asked = "--among", "smad3, DPC4, SMAD4, BRCA1, FAS, CAP, NOSUCH1"
+def test_a_scan_reads_what_triage_passed_over_and_covers_every_gene(cli, store, tmp_path, spark):
+    asked = "--scan", "--among", "smad3, DPC4, SMAD4, BRCA1, FAS, CAP, NOSUCH1"
     edges = exported(cli, "network", store, *asked, "--coverage", tmp_path / "coverage.csv")
     assert counts(edges) == {"SMAD3 SMAD4": 1}
     with (tmp_path / "coverage.csv").open(encoding="utf-8-sig") as file:
@@ -91,14 +91,29 @@ def test_a_question_reads_what_triage_passed_over_and_covers_every_gene(cli, sto
         ("ambiguous: could be SORBS1, CAP1", "0", "0"),
         ("unknown symbol", "0", "0"),
     ]
-    partners = exported(cli, "network", store, "--partners-of", "5", "--no-spark")
+    partners = exported(cli, "network", store, "--partners-of", "5", "--scan", "--no-spark")
     assert counts(partners) == {"SMAD2 SMAD4": 1, "SMAD3 SMAD4": 1}
+
+
+def test_a_question_looks_up_what_was_extracted_and_scans_only_the_rest(cli, store, tmp_path, monkeypatch):
+    def ask():
+        coverage = "--coverage", tmp_path / "coverage.jsonl", "--overwrite"
+        edges = exported(cli, "network", store, "--partners-of", "DPC4", "--no-spark", *coverage)
+        gene = json.loads((tmp_path / "coverage.jsonl").read_text())
+        return counts(edges), gene["articles"], gene["articles_with_pairs"], gene["articles_not_searched"]
+
+    with monkeypatch.context() as patch:
+        patch.setattr("ppi_spark.pairs.extractor.Extractor.load", None)
+        assert ask() == ({"SMAD2 SMAD4": 1}, 1, 1, 2)
+    later = saved(tmp_path, "later.xml", article_set(record(8, "SMAD4 binds to Smad3.", None), deletion(5)))
+    cli("ingest", later, "--store", store, "--no-spark")
+    assert ask() == ({"SMAD3 SMAD4": 1}, 1, 1, 2)
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "pubtator", "html"])
 def test_a_question_on_a_store_writes_the_pairs_of_every_part(cli, store, tmp_path, suffix):
     out = tmp_path / f"answer.{suffix}"
-    run = cli("extract", "--store", store, "--partners-of", "SMAD4", "--no-spark", "--out", out)
+    run = cli("extract", "--store", store, "--partners-of", "SMAD4", "--scan", "--no-spark", "--out", out)
     assert "Wrote 2 pairs" in run.err
     assert all(text in out.read_text() for text in ("Smad4 interacts with Smad2.", "DPC4 binds to Smad3."))
 

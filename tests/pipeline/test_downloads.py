@@ -23,6 +23,10 @@ class Handler(SimpleHTTPRequestHandler):
             return self.list_like_nlm()
         if fault is None:
             return super().do_GET()
+        if fault == "maintenance":
+            self.send_response(200)
+            self.end_headers()
+            return self.wfile.write(b"<h1>Down for maintenance</h1><a href='/status.html'>Status</a>")
         if fault == "silent":
             return time.sleep(1)
         body = Path(self.translate_path(self.path)).read_bytes() if isinstance(fault, str) else b""
@@ -111,9 +115,25 @@ def test_a_file_that_the_server_reissues_is_noticed_and_asked_about_only_once(se
     assert server.requests == ["/baseline/", "/updatefiles/"]
 
 
+@pytest.mark.parametrize("fault", [404, "maintenance"])
+@pytest.mark.parametrize("first_load", [True, False])
+def test_a_folder_of_updates_that_cannot_be_listed_needs_a_person(
+    server, night, cli, tmp_path, fault, first_load
+):
+    check = "status", "--store", tmp_path / "store", "--check"
+    if not first_load:
+        night()
+    server.faults["/updatefiles/"] = [fault]
+    assert "needs attention: http://127.0.0.1" in night(code=0 if first_load else 1)[1]
+    assert "no update can be seen" in cli(*check, code=1).err
+    night()
+    cli(*check)
+
+
 def test_a_lost_store_file_is_downloaded_again(server, night, tmp_path):
     night()
-    next((tmp_path / "store").glob("data/0/documents/*0002*.parquet")).unlink()
+    for file in (tmp_path / "store").glob("data/0/articles/*/*0002*.parquet"):
+        file.unlink()
     assert night()[0] == {1, 2}
     assert not list((tmp_path / "store" / "downloads").iterdir())
 

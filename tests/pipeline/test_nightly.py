@@ -6,13 +6,13 @@ import json
 import os
 import shutil
 from dataclasses import replace
+from datetime import date
 from itertools import count
 from pathlib import Path
 
 import pytest
 from made_up import RELEVANT, deletion, exported, record, relevant
 
-from ppi_spark import storage
 from ppi_spark.errors import SetupError
 from ppi_spark.storage import Location
 from ppi_spark.store.files import read_parquet
@@ -145,17 +145,65 @@ def test_a_new_model_and_a_new_baseline_feed_the_backlog(mirror, night, other_mo
     assert {row["pmid"] for row in exported(cli, "interactions", store)} == {1, 2, 3, 4}
 
 
-def test_a_forgotten_model_keeps_no_article_off_the_lists(mirror, night, tmp_path):
-    lenient = tmp_path / "lenient"
-    replace(TriageModel.load(), threshold=1e-9).save(Location.parse(lenient))
-    mirror.baseline(1, record(1))
-    night("--model", lenient)
-    mirror.update(2, record(2), relevant(3), record(1))
-    assert night() == [3]
-    mirror.update(3, record(4))
-    assert night("--model", lenient) == [2, 4]
-    mirror.update(4, record(5))
-    assert night("--model", lenient) == [5]
+def entered(xml, day):
+    when = f"<Year>{day.year}</Year><Month>{day.month}</Month><Day>{day.day}</Day>"
+    history = f'<History><PubMedPubDate PubStatus="entrez">{when}</PubMedPubDate></History>'
+    return xml.replace("</PubmedArticle>", f"<PubmedData>{history}</PubmedData></PubmedArticle>")
+
+
+@pytest.mark.parametrize("switched_by", ["nightly", "ingest"])
+def test_what_came_in_updates_is_announced_though_a_new_baseline_comes_first(
+    mirror, night, cli, store, switched_by
+):
+    mirror.baseline(1, relevant(1), record(7))
+    night()
+    mirror.update(2, relevant(2))
+    night()
+    mirror.update(3, relevant(3), relevant(1), relevant(7), relevant(8))
+    mirror.update(5, relevant(5))
+    night(code=3)
+    shutil.rmtree(mirror.root)
+    mirror.baseline(1, *map(relevant, (1, 2, 3, 4, 5, 7)), year=27)
+    mirror.update(2, relevant(3), relevant(2), relevant(6), year=27)
+    if switched_by == "ingest":
+        cli("ingest", mirror, "--store", store, "--no-spark")
+        cli("vacuum", "--store", store, "--keep-hours", 0)
+    assert night() == [3, 4, 5, 6, 7]
+    assert not snapshot(store).manifest.retired
+
+
+def test_what_entered_pubmed_while_no_night_ran_is_announced_from_the_new_baseline(mirror, night):
+    mirror.baseline(1, relevant(5))
+    night()
+    today = date.today()
+    new = entered(relevant(6), today), entered(relevant(5), today), entered(relevant(4), date(1999, 1, 1))
+    mirror.baseline(1, *new, year=27)
+    mirror.update(2, year=27)
+    assert night() == [6]
+
+
+def test_a_store_that_began_in_mid_year_does_not_announce_all_of_a_new_baseline(mirror, night):
+    mirror.update(7, relevant(50))
+    night()
+    mirror.update(9, relevant(52))
+    night(code=3)
+    mirror.baseline(1, *map(relevant, (1, 2, 50, 51, 52)), year=27)
+    mirror.update(2, year=27)
+    assert night() == [51, 52]
+
+
+def test_a_large_file_is_scored_as_it_is_read_and_gives_the_same_rows(mirror, cli, tmp_path, monkeypatch):
+    mirror.baseline(1, record(1), relevant(2), record(2), relevant(1), relevant(3), deletion(3))
+    mirror.update(2, relevant(4))
+    found = []
+    for least in (1, 100):
+        monkeypatch.setattr("ppi_spark.store.segments.LEAST_SCORED_ROWS", least)
+        store = tmp_path / str(least)
+        assert "6  records scored" in cli("nightly", mirror, "--store", store, "--no-spark").err
+        assert len(list(store.glob("data/0/articles/*/*.parquet"))) == (2 if least == 1 else 4)
+        found.append(state(cli, store))
+    assert found[0] == found[1]
+    assert [row["pmid"] for row in found[0][0][0] if row["relevant"]] == [1, 4]
 
 
 def test_an_ordinary_night_starts_no_jvm_and_a_new_model_does(
@@ -210,19 +258,19 @@ def test_a_disk_that_fills_at_any_write_leaves_the_last_good_state(mirror, night
     mirror.update(2, record(1), relevant(3), deletion(2))
     night()
     new = state(cli, store)
-    move = storage._move
+    publish = Location.publish
     for allowed in count():
         shutil.rmtree(store)
         shutil.copytree(tmp_path / "old", store)
         writes = count()
 
-        def filling(*arguments, writes=writes, allowed=allowed):
+        def filling(*arguments, writes=writes, allowed=allowed, **options):
             if next(writes) >= allowed:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-            move(*arguments)
+            return publish(*arguments, **options)
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(storage, "_move", filling)
+            patch.setattr(Location, "publish", filling)
             assert "No space left" in cli("nightly", mirror, "--store", store, "--no-spark", code=7).err
         if state(cli, store) == new:
             break
@@ -243,11 +291,30 @@ def test_vacuum_reclaims_old_results_and_changes_no_row(mirror, night, other_mod
     cli("vacuum", "--store", store, "--keep-hours", 0, "--dry-run")
     assert set(store.rglob("*.*")) == files
     cli("vacuum", "--store", store, "--keep-hours", 0)
-    assert not list(store.glob(f"data/*/scores/{TriageModel.load().fingerprint}/*"))
+    assert not list(store.glob(f"data/*/articles/{TriageModel.load().fingerprint}/*"))
     assert state(cli, store) == before
     assert (store / "data" / "0" / "notes.txt").exists()
     mirror.update(3, relevant(3))
     assert night() == [3]
+
+
+def test_vacuum_works_on_a_disk_that_is_full(mirror, night, other_model, cli, store, monkeypatch):
+    mirror.baseline(1, relevant(1))
+    night()
+    night("--model", other_model)
+    before, publish = state(cli, store), Location.publish
+
+    def used():
+        return sum(file.stat().st_size for file in store.rglob("*") if file.is_file())
+
+    def without_room(self, *arguments, full=used(), **options):  # noqa: B008
+        if used() > full - 10_000:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return publish(self, *arguments, **options)
+
+    monkeypatch.setattr(Location, "publish", without_room)
+    assert "Deleted" in cli("vacuum", "--store", store, "--keep-hours", 0).err
+    assert state(cli, store) == before
 
 
 def test_a_run_that_a_vacuum_overtook_cannot_commit(mirror, night, cli, store, monkeypatch):
@@ -287,18 +354,6 @@ def test_status_shows_the_run_and_warns_of_drift(mirror, night, cli, store):
     )
     night()
     assert "drifted" in cli("status", "--store", store).out
-
-
-def test_a_night_without_the_genes_option_keeps_the_ids(mirror, night, cli, store, tmp_path):
-    genes = tmp_path / "made-up.gene_info"
-    genes.write_text(
-        "#tax_id\tGeneID\tSymbol\tSynonyms\tdescription\ttype_of_gene\n9606\t1\tRAD51\t-\t-\tprotein-coding\n"
-    )
-    mirror.baseline(1, relevant(1))
-    night("--genes", genes)
-    mirror.update(2, relevant(2))
-    night()
-    assert {row["pmid"] for row in exported(cli, "interactions", store) if row["a_gene_id"] == 1} == {1, 2}
 
 
 def test_a_run_is_recorded_where_pyspark_is_not_an_installed_package(mirror, night, cli, store, monkeypatch):

@@ -1,5 +1,6 @@
 """A store's damaged and missing files are found, and made again from their sources."""
 
+import errno
 import json
 import shutil
 
@@ -8,6 +9,8 @@ import pytest
 from made_up import deletion, exported, record, relevant
 
 from ppi_spark.pipeline import repair
+from ppi_spark.storage import Location
+from ppi_spark.store.store import Store
 
 
 @pytest.fixture
@@ -29,6 +32,10 @@ def rows(cli, store):
     return lambda: [exported(cli, table, store) for table in ("articles", "interactions")]
 
 
+def stored(store, segment, kind="articles"):
+    return store / Store(Location.parse(store)).manifest().segments[segment].files[kind].path
+
+
 def flip_a_bit(file):
     """In the second column, which no night reads for its own work."""
     column, content = pq.read_metadata(file).row_group(0).column(1), bytearray(file.read_bytes())
@@ -40,10 +47,21 @@ def latest_list(cli, store):
     return [row["pmid"] for row in exported(cli, "articles", store, "--night", "latest")]
 
 
-@pytest.mark.parametrize("folder", ["documents", "scores", "pairs", "models"])
+@pytest.mark.parametrize(
+    "folder",
+    [
+        "data/0/articles",
+        "data/0/interactions",
+        "data/0/mention_counts",
+        "data/0/superseded",
+        "data/0/announced",
+        "inputs",
+        "nights",
+    ],
+)
 def test_missing_files_come_back_even_on_a_night_with_nothing_new(night, rows, cli, store, folder):
     before = rows()
-    shutil.rmtree(store / "data" / "0" / folder)
+    shutil.rmtree(store / folder)
     assert "No new list" in night()
     cli("vacuum", "--store", store, "--keep-hours", 0)
     assert rows() == before
@@ -51,14 +69,14 @@ def test_missing_files_come_back_even_on_a_night_with_nothing_new(night, rows, c
 
 
 def test_status_tells_of_missing_files(night, cli, store):
-    shutil.rmtree(store / "data" / "0" / "documents")
+    shutil.rmtree(store / "data" / "0" / "articles")
     assert "2 files are missing" in cli("status", "--store", store).out
 
 
 def test_every_old_file_is_read_in_its_turn(night, rows, mirror, store, monkeypatch):
     monkeypatch.setattr(repair, "CHECKED_EACH_NIGHT", 1)
     before = rows()
-    flip_a_bit(next(store.glob("data/0/documents/*0001*.parquet")))
+    flip_a_bit(stored(store, 0))
     mirror.update(3)
     assert repair.RESTORED in night()
     assert rows() == before
@@ -66,7 +84,7 @@ def test_every_old_file_is_read_in_its_turn(night, rows, mirror, store, monkeypa
 
 def test_damage_that_stops_a_night_is_mended_in_that_night(night, mirror, cli, store, monkeypatch):
     monkeypatch.setattr(repair, "CHECKED_EACH_NIGHT", 0)
-    next(store.glob("data/0/scores/*/*0001*shortlist.parquet")).write_bytes(b"cut off")
+    stored(store, 0).write_bytes(b"cut off")
     mirror.update(3, relevant(2), relevant(5))
     assert " 2  records stored" in night()
     assert latest_list(cli, store) == [5]
@@ -75,30 +93,31 @@ def test_damage_that_stops_a_night_is_mended_in_that_night(night, mirror, cli, s
 @pytest.mark.parametrize("left", ["*.json", "*.parquet"])
 def test_damage_to_what_an_uncommitted_run_left_is_not_trusted(night, mirror, cli, store, left):
     mirror.update(3, relevant(5))
-    night()
-    max((store / "manifests").iterdir()).unlink()
-    next(store.glob(f"data/0/documents/*0003{left}")).write_bytes(b"{cut")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Store, "commit", lambda *_: store.read_bytes())
+        night(code=7)
+    for file in store.glob(f"data/0/articles/*/*0003{left}"):
+        file.write_bytes(b"{cut")
     night()
     assert latest_list(cli, store) == [5]
 
 
 def test_the_record_of_what_was_announced_is_made_again_from_the_lists(night, mirror, cli, store):
-    for ledger in store.glob("data/0/nights/*/ledger.parquet"):
-        ledger.unlink()
+    shutil.rmtree(store / "data" / "0" / "announced")
     mirror.update(3, deletion(4))
     assert "1  announced articles since deleted" in night()
 
 
 def test_the_remedy_that_a_reader_names_works(night, rows, cli, store):
     before = rows()
-    flip_a_bit(next(store.glob("data/0/pairs/*/*0002*.parquet")))
+    flip_a_bit(stored(store, 1, "interactions"))
     assert "nightly --verify" in cli("export", "interactions", "--store", store, code=3).err
     night("--verify")
     assert rows() == before
 
 
 def test_without_the_source_the_list_is_still_made_and_the_file_is_named(night, mirror, cli, store, tmp_path):
-    flip_a_bit(next(store.glob("data/0/documents/*0001*.parquet")))
+    flip_a_bit(stored(store, 0))
     kept = shutil.move(mirror.root / "baseline", tmp_path / "kept")
     mirror.update(3, relevant(5))
     assert "ingest pubmed26n0001.xml.gz" in night(code=3)
@@ -112,28 +131,79 @@ def test_a_users_own_file_keeps_its_place_in_the_order(cli, store, tmp_path):
     first.write_text('{"pmid": 1, "title": "Old"}\n{"pmid": 2, "title": "Two"}\n')
     second.write_text('{"pmid": 1, "title": "New"}\n')
     cli("ingest", first, second, "--store", store, "--no-spark")
-    next(store.glob("data/0/documents/first*.parquet")).unlink()
+    stored(store, 0).unlink()
     assert "first.jsonl" in cli("ingest", second, "--store", store, "--no-spark", "--verify", code=3).err
     cli("ingest", first, "--store", store, "--no-spark", "--verify")
     assert [row["title"] for row in exported(cli, "documents", store)] == ["Two", "New"]
 
 
-def test_a_lost_list_is_named_and_the_queue_goes_on(night, cli, store):
-    [lost] = store.glob("data/0/nights/00002*/articles.parquet")
-    lost.unlink()
-    assert f"only a backup can restore it: {lost}" in night("--verify")
-    assert json.loads(cli("queue", "--store", store, "--spot-checks", 0).out)["pmid"] == 4
-    assert "from a backup" in cli("export", "articles", "--store", store, "--night", 2, code=3).err
+def queued(cli, store):
+    return [
+        json.loads(line)["pmid"]
+        for line in cli("queue", "--store", store, "--spot-checks", 0).out.splitlines()
+    ]
 
 
-@pytest.mark.parametrize(("old", "new"), [("{", ""), ("crc32", "other"), ('"epoch": 0', '"epoch": 1')])
-def test_a_damaged_manifest_is_named_with_a_remedy_that_works(night, rows, cli, store, old, new):
-    before, last = rows(), max((store / "manifests").iterdir())
-    last.write_text(last.read_text().replace(old, new))
-    assert f"{last} is damaged; restore it" in cli("status", "--store", store, code=3).err
-    last.unlink()
-    night()
+def test_a_lost_nights_folder_stops_nothing_and_is_made_again(night, mirror, cli, store, tmp_path):
+    [lost] = store.glob("nights/00002*")
+    shutil.rmtree(lost)
+    assert queued(cli, store) == [4]
+    assert str(lost) in cli("status", "--store", store, "--check", code=1).err
+    mirror.update(3, relevant(4), relevant(5))
+    night("--out", tmp_path / "lists")
+    assert [[row["pmid"] for row in exported(cli, "articles", store, "--night", n)] for n in (2, 3)] == [
+        [4],
+        [5],
+    ]
+    assert "This list was lost" in next((tmp_path / "lists").glob("night-00002*.html")).read_text()
+    cli("status", "--store", store, "--check")
+
+
+def test_a_damaged_list_does_not_stop_its_delivery(night, store, tmp_path):
+    next(store.glob("nights/00001*/articles.parquet")).write_bytes(b"cut off")
+    night("--out", tmp_path / "lists")
+    assert len(list((tmp_path / "lists").glob("*.html"))) == 2
+
+
+@pytest.mark.parametrize("folder", ["manifests", "spare"])
+@pytest.mark.parametrize("damage", [None, ("{", ""), ("crc32", "other"), ('"epoch": 0', '"epoch": 1')])
+def test_losing_the_last_manifest_announces_nothing_twice(night, rows, store, tmp_path, folder, damage):
+    night("--out", tmp_path / "lists")
+    before, last = rows(), max((store / folder).iterdir())
+    content = last.read_text()
+    last.write_text(content.replace(*damage)) if damage else last.unlink()
     assert rows() == before
+    assert "No new list" in night("--out", tmp_path / "lists")
+    assert (last.read_text(), len(list((tmp_path / "lists").glob("*.html")))) == (content, 2)
+
+
+def test_a_backup_without_the_data_folder_restores_everything(night, rows, mirror, cli, store, tmp_path):
+    mirror.update(3, relevant(5), relevant(6), deletion(4))
+    night("--all")
+    (tmp_path / "decisions.csv").write_text("pmid,decision\n5,accept\n")
+    cli("decide", tmp_path / "decisions.csv", "--store", store, "--curator", "A")
+    before = rows(), exported(cli, "decisions", store), cli("queue", "--store", store).out
+    for folder in ("manifests", "inputs", "nights", "decisions", "audit"):
+        shutil.copytree(store / folder, tmp_path / "backup" / folder)
+    shutil.rmtree(store)
+    shutil.copytree(tmp_path / "backup", store)
+    assert "No new list" in night()
+    assert (rows(), exported(cli, "decisions", store), cli("queue", "--store", store).out) == before
+    mirror.update(4, relevant(2), relevant(6), relevant(7))
+    assert "since deleted" not in night()
+    assert latest_list(cli, store) == [7]
+    cli("status", "--store", store, "--check")
+
+
+def test_the_queue_needs_no_write_to_the_store(night, cli, store, monkeypatch):
+    def read_only(*arguments, **options):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Location, "publish", read_only)
+        unrecorded = cli("queue", "--store", store).out
+    assert '"spot_check":true' in unrecorded
+    assert cli("queue", "--store", store).out == unrecorded
 
 
 def test_a_mistyped_mirror_leaves_no_store_behind(cli, store, tmp_path):

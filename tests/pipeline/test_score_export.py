@@ -49,11 +49,11 @@ def test_small_files_give_the_same_rows_together_as_alone(cli, tmp_path, monkeyp
     mirror.update(4, record(3))
     mirror.update(5, relevant(6))
     found = []
-    for limit, markers in ((0, 5), (1 << 20, 1)):
-        monkeypatch.setattr("ppi_spark.store.bundles.BUNDLE_BYTES", limit)
+    for limit, markers in ((-1, 5), (1 << 20, 1)):
+        monkeypatch.setattr("ppi_spark.pipeline.derive.BATCH_BYTES", limit)
         store = tmp_path / str(limit)
         cli("nightly", mirror, "--store", store, "--no-spark", *options)
-        assert len(list(store.glob("data/0/scores/*/*.json"))) == markers
+        assert len(list(store.glob("data/0/interactions/*/*.json"))) == markers
         found.append([exported(cli, table, store) for table in ("articles", "interactions")])
     assert found[0] == found[1]
     assert {row["pmid"] for row in found[0][1]} == {1, 4, 6}
@@ -148,6 +148,6 @@ def test_a_failed_export_leaves_the_earlier_folder_whole(cli, store, tmp_path):
     export = "export", "documents", "--store", store, "--out", tmp_path / "parts", "--overwrite", "--no-spark"
     cli(*export)
     before = {file: file.read_bytes() for file in (tmp_path / "parts").iterdir()}
-    max(store.glob("data/0/documents/*.parquet")).write_bytes(b"cut off")
+    max(store.glob(f"data/0/articles/{TriageModel.load().fingerprint}/*.parquet")).write_bytes(b"cut off")
     cli(*export, code=3)
     assert {file: file.read_bytes() for file in (tmp_path / "parts").iterdir()} == before

@@ -75,7 +75,7 @@ def test_any_history_in_any_order_of_arrival_matches_a_dictionary(history, rando
 def test_a_night_reads_each_old_file_once_however_large_the_store():
     def segment(name, rows, lowest, highest):
         return Segment(
-            SourceFile(name), name, rows, rows, np.linspace(lowest, highest, 9, dtype=int).tolist()
+            name, SourceFile(name), rows, rows, np.linspace(lowest, highest, 9, dtype=int).tolist()
         )
 
     baseline = [segment(f"b{n}", 30_000, 30_000 * n, 30_000 * n + 29_999) for n in range(1300)]
@@ -205,6 +205,17 @@ def test_other_files_apply_in_the_order_of_ingestion_even_when_one_comes_back(in
         assert titles() == {1: title}
 
 
+def test_a_file_that_is_ingested_again_with_its_encoding_takes_the_place_of_the_guess(
+    ingest, titles, tmp_path
+):
+    file = tmp_path / "mine.csv"
+    file.write_text("title,abstract\nNF-κB,Made up.\n", "windows-1253")
+    assert "a guess" in ingest(file).err
+    for options in (["--encoding", "windows-1253"], []):
+        ingest(file, *options)
+        assert list(titles().values()) == ["NF-κB"]
+
+
 def test_a_huge_file_is_cut_into_segments(mirror, ingest, titles, store, monkeypatch):
     monkeypatch.setattr(segments, "SEGMENT_ROWS", 4)
     monkeypatch.setattr("ppi_spark.formats.batching.BATCH_ROWS", 2)
@@ -225,19 +236,19 @@ def test_of_two_runs_at_once_only_one_commits(mirror, ingest, store):
 
 def test_a_later_format_is_refused(mirror, ingest, store, cli):
     ingest(mirror.baseline(1, record(1)))
-    (store / "manifests" / "00000002.json").write_text('{"format_version": 2}')
-    assert "store format 2" in cli("export", "documents", "--store", store, code=3).err
+    (store / "manifests" / "00000002.json").write_text('{"format_version": 3}')
+    assert "store format 3" in cli("export", "documents", "--store", store, code=3).err
 
 
 @pytest.mark.parametrize(
     ("kind", "word"),
-    [("*.parquet", b"Walking"), ("*.parquet", b"record_id"), ("00000001.json", b"2026")],
+    [("pubmed*.parquet", b"Walking"), ("pubmed*.parquet", b"record_id"), ("00000001.json", b"2026")],
     ids=["page", "footer", "manifest"],
 )
 def test_a_damaged_store_file_is_named(mirror, ingest, store, cli, kind, word):
     ingest(mirror.baseline(1, record(1)))
-    [file] = store.rglob(kind)
-    content = bytearray(file.read_bytes())
-    content[content.index(word)] ^= 1
-    file.write_bytes(content)
+    for file in store.rglob(kind):
+        content = bytearray(file.read_bytes())
+        content[content.index(word)] ^= 1
+        file.write_bytes(content)
     assert file.name in cli("export", "documents", "--store", store, code=3).err

@@ -1,4 +1,4 @@
-"""The Python API. It calls the same functions as the command, and starts no JVM.
+"""The API's functions over a program's own articles.
 
 A pandas table or a Spark DataFrame gives one of its own kind. A list or an Arrow table gives an Arrow table.
 A model or genes may be given as loaded, or by their path.
@@ -9,25 +9,23 @@ from __future__ import annotations
 import functools
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
-import numpy as np
 import pyarrow as pa
 
+from ppi_spark.api.arguments import Path, Paths, listed, location, locations
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
+from ppi_spark.formats.decoding import assume_encoding
 from ppi_spark.formats.documents import Tally
+from ppi_spark.formats.tables.articles import table_documents
 from ppi_spark.formats.tables.in_memory import as_table
 from ppi_spark.formats.writing import write_tables
-from ppi_spark.pipeline.export import Selection, Table
 from ppi_spark.pipeline.filters import Filters
 from ppi_spark.pipeline.inputs import load_documents
 from ppi_spark.storage import Location, claim_output
-from ppi_spark.store.snapshot import Snapshot
-from ppi_spark.store.store import Store
 
 # Each model is imported where it is used, so that a program waits only for what it needs.
 if TYPE_CHECKING:
@@ -39,8 +37,6 @@ if TYPE_CHECKING:
     from ppi_spark.tagging.tagger import Tagger
     from ppi_spark.triage.model import TriageModel
 
-Path: TypeAlias = str | os.PathLike[str]
-Paths: TypeAlias = Path | Iterable[Path]
 Rows: TypeAlias = Sequence[str] | Sequence[Mapping[str, Any]]
 Model = TypeVar("Model")
 Genes: TypeAlias = "GeneIndex | Paths | None"
@@ -52,38 +48,45 @@ def load_triage(folder: Path | None = None) -> TriageModel:
     """The triage model in a folder, or the shipped one."""
     from ppi_spark.triage.model import TriageModel
 
-    return TriageModel.load(_location(folder))
+    return TriageModel.load(location(folder))
 
 
 def load_tagger(folder: Path | None = None) -> Tagger:
     """The tagger in a folder, or the shipped one."""
     from ppi_spark.tagging.tagger import Tagger
 
-    return Tagger.load(_location(folder))
+    return Tagger.load(location(folder))
 
 
 def load_genes(files: Paths, taxon: int | None = None) -> GeneIndex:
-    """NCBI gene_info or HGNC files. `taxon` is assumed where an article names no species."""
+    """Gene files, folders, or species that `download-genes` fetched. `taxon` is the species to assume."""
+    from ppi_spark.genes.files import find_gene_files
     from ppi_spark.genes.index import GeneIndex
 
-    return GeneIndex.load(_locations(files), taxon)
+    return GeneIndex.load(find_gene_files(listed(files)), taxon)
 
 
 def load_extractor(folder: Path | None = None, genes: Genes = None) -> Extractor:
     """The pair model in a folder, or the shipped one. With `genes`, partners get their gene ids."""
     from ppi_spark.pairs.extractor import Extractor
 
-    return Extractor.load(_location(folder), _gene_index(genes or []))
+    return Extractor.load(location(folder), _gene_index(genes or []))
 
 
 def read(
-    files: Paths, *, store: Path | None = None, filters: Filters | None = None, labelled: bool = False
+    files: Paths,
+    *,
+    store: Path | None = None,
+    filters: Filters | None = None,
+    labelled: bool = False,
+    encoding: str | None = None,
 ) -> pa.Table:
     """The articles of any files and folders. A warning counts the records that were merged or left out."""
     if filters and filters.min_score:
         raise InputError("files have no scores to filter by until they are scored")
     tally = Tally()
-    documents = load_documents(_locations(files), tally, _location(store), filters, labelled)
+    with assume_encoding(encoding, tally):
+        documents = load_documents(locations(files), tally, location(store), filters, labelled)
     if +tally:
         warnings.warn("; ".join(f"{count:,} {reason}" for reason, count in (+tally).items()), stacklevel=2)
     return documents
@@ -151,49 +154,35 @@ def extract(
     articles: Any, model: Extractor | Path | None = None, *, candidates: bool = False, keep: Names = ()
 ) -> Any:
     """A row for each interacting pair or, with `candidates`, for every pair that shares a sentence."""
-    from ppi_spark.pipeline.extract import extract_pairs
     from ppi_spark.pipeline.user_tables import findings
 
-    find = partial(
-        extract_pairs, extractor=_loaded(model, load_extractor), tally=Tally(), candidates=candidates
-    )
+    find = partial(_loaded(model, load_extractor).keyed_pairs, tally=Tally(), candidates=candidates)
     return findings(articles, find, keep)
 
 
-def open_store(store: Path) -> StoreReader:
-    """A folder or an s3:// URI."""
-    return StoreReader(Store(Location.parse(store)).snapshot())
+def network(
+    articles: Rows | pa.Table | pd.DataFrame,
+    *,
+    model: Path | None = None,
+    genes: Paths = (),
+    among: Names = (),
+    partners_of: Names = (),
+    known: Paths = (),
+    min_articles: int = 1,
+    orthologues: bool = False,
+) -> pa.Table:
+    """One row for each pair of genes in some articles, best first, as `export network` gives."""
+    from ppi_spark.pipeline.models import ModelOptions, Models
+    from ppi_spark.pipeline.network import Network
+    from ppi_spark.pipeline.pair_search import PairSearch
 
-
-@dataclass(frozen=True)
-class StoreReader:
-    """The rows that were current when the store was opened, whatever is committed later."""
-
-    snapshot: Snapshot
-
-    def documents(self, filters: Filters | None = None) -> pa.Table:
-        return self._table("documents", filters, None)
-
-    def articles(self, filters: Filters | None = None, top: int | None = None) -> pa.Table:
-        """The documents with their scores, best first."""
-        return self._table("articles", filters, top)
-
-    def interactions(self, filters: Filters | None = None, top: int | None = None) -> pa.Table:
-        return self._table("interactions", filters, top)
-
-    def lookup(self, pmids: Iterable[int]) -> pa.Table:
-        """The documents that the store has of these."""
-        return self.snapshot.lookup(np.fromiter(pmids, np.int64))
-
-    def batches(
-        self, table: Table, filters: Filters | None = None, top: int | None = None
-    ) -> Iterator[pa.Table]:
-        """The same rows a part at a time, for a result that does not fit in memory."""
-        selection = Selection(table, filters or Filters(), top)
-        return (rows.select(selection.schema.names) for rows in selection.from_store(self.snapshot, Tally()))
-
-    def _table(self, table: Table, filters: Filters | None, top: int | None) -> pa.Table:
-        return joined(self.batches(table, filters, top), Selection(table, Filters()).schema)
+    models = Models(ModelOptions(pair_model=None if model is None else str(model), genes=listed(genes)))
+    search = PairSearch.of(models, listed(among), listed(partners_of))
+    edges = Network(search, locations(known), min_articles, orthologues)
+    documents = table_documents(
+        as_table(articles), "the articles", "the article at position {}".format, False
+    )
+    return joined(edges.of_documents(documents), edges.schema)
 
 
 def _loaded(model: Model | Path | None, load: Callable[..., Model]) -> Model:
@@ -211,11 +200,3 @@ def _gene_index(genes: GeneIndex | Paths) -> GeneIndex:
 @functools.cache
 def _shipped(load: Callable[[], Any]) -> Any:
     return load()
-
-
-def _location(given: Path | None) -> Location | None:
-    return None if given is None else Location.parse(given)
-
-
-def _locations(given: Paths) -> list[Location]:
-    return [Location.parse(one) for one in ([given] if isinstance(given, str | os.PathLike) else given)]
