@@ -104,7 +104,8 @@ class DecisionLog:
     def _survey(self, every_file: bool) -> tuple[list[LogFile], dict[int, BadFileError]]:
         """Like `_needed`, but it steps over a bad file to those that it repeated."""
         last = max([self._files.last(), *(self._files.listed() if every_file else [])])
-        files, bad, needed = [], {}, last
+        files, needed = [], last
+        bad: dict[int, BadFileError] = {}
         for number in range(last, 0, -1):
             if not every_file and (number > needed or len(bad) == _MOST_NAMED):
                 continue

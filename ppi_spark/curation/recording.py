@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.curation.decision_files import read_curated_pmids, read_decisions
-from ppi_spark.curation.decisions import DecisionLog, Offer, decisions_in
+from ppi_spark.curation.decisions import DecisionLog, decisions_in
 from ppi_spark.curation.verdicts import Decisions
 from ppi_spark.formats.documents import Tally
 from ppi_spark.storage import Location
@@ -42,11 +42,12 @@ def record(
     tally["revise an earlier decision of the same curator"] = (
         len(news) - len(after.latest) + len(before.latest)
     )
-    for sheet in sheets:
-        if ids := _overruled(sheet, log):
-            listed = ", ".join(map(str, ids[:10])) + (" and more" if len(ids) > 10 else "")
-            advice = "to change one back, give its row a decided_at"
-            tally[f"undated rows yield to their curator's later decision ({listed}); {advice}"] += len(ids)
+    undated = [(sheet.rows.filter(pc.field("decided_at").is_null()), sheet.curator) for sheet in sheets]
+    given = [*undated, (news.sort_by("decided_at"), "")]
+    if ids := sorted({one for rows, name in given for one in _overruled(rows, name, log)}):
+        listed = ", ".join(map(str, ids[:10])) + (" and more" if len(ids) > 10 else "")
+        advice = "to change one, give its row a later decided_at"
+        tally[f"articles keep their curator's later decision ({listed}); {advice}"] = len(ids)
     return Recorded(news, after.conflicts(), tally)
 
 
@@ -58,15 +59,14 @@ def _expanded(source: Location | pa.Table) -> list[Location | pa.Table]:
     return [file for file in files if not file.name.startswith("~$")]
 
 
-def _overruled(sheet: Offer, log: Decisions) -> list[int]:
-    """The articles on which the sheet's undated answer is not the one that stands."""
+def _overruled(given: pa.Table, curator: str, log: Decisions) -> list[int]:
+    """The articles on which the last of the given answers is not the one that stands."""
 
     def answers(rows: pa.Table) -> dict[tuple, str]:
         return {
-            (row["record_id"], row["pair_key"], (row["curator"] or sheet.curator).lower()): row["decision"]
+            (row["record_id"], row["pair_key"], (row["curator"] or curator).lower()): row["decision"]
             for row in rows.drop_columns("decided_at").to_pylist()
         }
 
-    undated = sheet.rows.filter(pc.field("decided_at").is_null())
-    latest = answers(log.about(undated["record_id"]).latest)
-    return [key[0] for key, answer in answers(undated).items() if latest.get(key, answer) != answer]
+    latest = answers(log.about(given["record_id"]).latest)
+    return [key[0] for key, answer in answers(given).items() if latest.get(key, answer) != answer]

@@ -146,8 +146,14 @@ def _citation(row: Row) -> Row:
 
 def _proteins(article: Row, mentions: list[Row], genes: PageGenes) -> list[list[int]]:
     text = f"{article['title'] or ''} {article['abstract'] or ''}"
-    named = (mention | {"text": text[mention["start"] : mention["end"]]} for mention in mentions)
-    return [[one["start"], one["end"], genes.number(article["record_id"], one)] for one in named]
+    return [
+        [
+            row["start"],
+            row["end"],
+            genes.number(row["record_id"], row | {"text": text[row["start"] : row["end"]]}),
+        ]
+        for row in mentions
+    ]
 
 
 def _reason(reason: Row) -> Row:

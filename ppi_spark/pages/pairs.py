@@ -83,4 +83,4 @@ def _about(partner: Row) -> str:
     if species and partner.get("species_assumed"):
         species += " (assumed)"
     parts = kind != "protein" and kind, species, gene_id and f"gene {gene_id}", partner.get("uniprot")
-    return ", ".join(filter(None, parts))
+    return ", ".join(str(part) for part in parts if part)

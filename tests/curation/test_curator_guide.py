@@ -35,6 +35,8 @@ def test_the_guide_runs_as_written(cli, tmp_path, monkeypatch):
             printed += cli(*arguments).out
 
     assert all(Path(name).exists() for name in re.findall(r"--out (\S+)", blocks("sh")))
-    assert re.findall(r'"id":"(\d+)"', Path("second-look.html").read_text(encoding="utf-8")) == ["66"]
+    second_look = Path("second-look.html").read_text(encoding="utf-8")
+    assert re.findall(r'"id":"(\d+)"', second_look) == ["66"]
+    assert '"secondLook":true' in second_look
     assert "New model" in printed
     assert "Recall by threshold" in printed

@@ -38,7 +38,9 @@ def desk(cli, tmp_path):
 def test_an_older_download_does_not_undo_a_newer_one(desk):
     monday = HEADER + "1,1,accept,A,2026-03-02T09:00:00.123Z,'=b\n-77,,unsure,A,2026-03-02T09:01:00Z,<i>\n"
     desk(HEADER + "1,1,reject,a,2026-03-03T09:00:00Z,\n")
-    assert "1  revise an earlier decision" in desk(monday).err
+    summary = desk(monday).err
+    assert "1  revise an earlier decision" in summary
+    assert "keep their curator's later decision (1)" in summary
     assert "2  were recorded already" in desk(monday).err
     assert desk.standing() == [(-77, "unsure", "A", "<i>"), (1, "reject", "a", None)]
     assert (1, "accept", "A", "=b") in desk.standing("--history")
