@@ -7,6 +7,7 @@ import subprocess
 import pyarrow.fs
 import pytest
 from bucket_server import Bucket, serving
+from made_up import relevant
 from services import SECRET, aws_settings, cloud_settings
 
 from ppi_spark import errors
@@ -31,6 +32,13 @@ def test_a_server_that_ignores_the_condition_is_refused_before_any_commit(server
         require_exclusive_create(folder)
     with pytest.raises(SetupError, match="ignores If-None-Match"):
         (folder / "commit").write_bytes(b"made up", replace=False)
+    assert not server.objects
+
+
+def test_a_night_on_such_a_server_stops_before_any_work(server, folder, cli, mirror):
+    server.ignores_conditions = True
+    mirror.baseline(1, relevant(1))
+    assert "ignores If-None-Match" in cli("nightly", mirror, "--store", folder, code=4).err
     assert not server.objects
 
 

@@ -1,5 +1,6 @@
 """What a location does, the same on a disk and in each kind of bucket."""
 
+import json
 import os
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -10,11 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from bucket_server import Bucket, serving
-from made_up import exported, relevant
+from made_up import deletion, exported, relevant
 from services import aws_settings, azurite, cloud_settings, free_port, google_settings, seaweedfs
 
 from ppi_spark.errors import ConflictError, MissingFileError
-from ppi_spark.storage import Location, attach, require_exclusive_create
+from ppi_spark.storage import Location, attach, parquet_parts, require_exclusive_create
 
 
 @contextmanager
@@ -121,11 +122,22 @@ def test_duckdb_reads_parquet_files_by_their_uris(folder):
     assert found == [(file.uri, sum(range(50_000))) for file in files]
 
 
-def test_a_store_gives_the_same_rows_anywhere(folder, cli, mirror):
+def test_a_store_gives_the_same_rows_anywhere(folder, cli, mirror, tmp_path):
     mirror.baseline(1, relevant(1), relevant(2))
-    mirror.update(2, relevant(3))
+    mirror.update(2, relevant(3), deletion(2))
     for file in Location.parse(str(mirror)).list(recursive=True):
         (folder / f"mirror/{file.parent.name}/{file.name}").write_bytes(file.read_bytes())
-    cli("nightly", folder / "mirror", "--store", folder / "store", "--out", folder / "lists", "--no-spark")
-    cli("vacuum", "--store", folder / "store", "--keep-hours", 0)
-    assert [row["pmid"] for row in exported(cli, "articles", folder / "store")] == [1, 2, 3]
+    store = folder / "Ann's store"
+    cli("nightly", folder / "mirror", "--store", store, "--out", folder / "lists", "--no-spark")
+    (tmp_path / "sheet.csv").write_text("pmid,decision,curator\n1,accept,Ann\n")
+    cli("decide", tmp_path / "sheet.csv", "--store", store)
+    cli("vacuum", "--store", store, "--keep-hours", 0)
+    cli("status", "--store", store, "--check")
+    cli("queue", "--store", store, "--backlog", "--out", folder / "queue.csv")
+    cli("export", "articles", "--store", store, "--out", folder / "parts", "--no-spark")
+
+    assert [row["pmid"] for row in exported(cli, "articles", store)] == [1, 3]
+    assert sum(pq.read_metadata(part.open()).num_rows for part in parquet_parts(folder / "parts")) == 2
+    assert [edge["articles"] for edge in exported(cli, "network", store, "--partners-of", "RAD51")] == [2]
+    query = "select decision from articles join decisions using (record_id)"
+    assert json.loads(cli("sql", query, "--store", store).out) == {"decision": "accept"}
