@@ -1,6 +1,7 @@
 """The ML stages and the API on DataFrames, in a classic session and, run again, under Spark Connect."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -55,6 +56,7 @@ def test_the_api_and_the_stages_give_the_rows_of_a_table(session):
         assert rows(stage(keep=["label"]).transform(frame)) == rows(function(FEW, keep=["label"])) != []
 
 
+@pytest.mark.slow
 def test_a_fitted_stage_is_saved_whole(session, tmp_path):
     frame, path = session.createDataFrame(ARTICLES).coalesce(1), str(tmp_path / "stage")
     fitted = TriageEstimator(**QUICK).fit(frame)
@@ -147,6 +149,16 @@ def test_spark_s_own_tuning_drives_the_estimator(session):
 def test_what_cannot_be_learned_from_is_named(session, change, message):
     with pytest.raises(ppi_spark.PpiSparkError, match=message):
         TriageEstimator().fit(change(session.createDataFrame(ARTICLES)))
+
+
+@pytest.mark.slow
+def test_the_manual_s_examples_run(session, tmp_path, capsys):
+    page = (Path(__file__).parents[1] / "docs" / "reference" / "spark.md").read_text()
+    code = "".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    frames = {"articles": session.createDataFrame(FEW), "labelled": session.createDataFrame(ARTICLES)}
+    exec(code.replace('"pipeline"', repr(str(tmp_path / "pipeline"))), frames)
+    assert frames["pairs"].count() > 0
+    assert capsys.readouterr().out.count("sentence|") == 2
 
 
 @pytest.mark.parametrize("marks", ["not slow", pytest.param("slow", marks=pytest.mark.slow)])
