@@ -4,10 +4,9 @@ import heapq
 import math
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
 from ppi_spark.errors import PpiSparkError
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Value = TypeVar("Value", covariant=True)
-Block = tuple[int, bytes]
-"""A bucket's number, and some packed data for it."""
 Size = Callable[[Any], int] | None
 """Gives an item's share of the work, in any unit. Without it, the items count as equal."""
 
@@ -43,21 +40,6 @@ class Runner(ABC):
         self, task: Callable[[Item], Result], items: Sequence[Item], description: str, size: Size = None
     ) -> list[Result]:
         """The task's result for each item, in order. A task may run twice, so it must be repeatable."""
-
-    @abstractmethod
-    def shuffle(
-        self,
-        split: Callable[[Iterator[Item]], Iterable[Block]],
-        merge: Callable[[int, Iterator[bytes]], Result],
-        items: Sequence[Item],
-        buckets: int,
-        description: str,
-        size: Size = None,
-    ) -> list[Result]:
-        """`split` turns a share of the items into blocks; `merge` gets one bucket's, in no set order.
-
-        Spark buffers up to a thousand blocks in a task, so keep each to about 100 kB.
-        """
 
     @abstractmethod
     def share(self, value: Result) -> Shared[Result]:
@@ -133,32 +115,9 @@ class LocalRunner(Runner):
     ) -> list[Result]:
         return [task(item) for item in track(list(items), description)]
 
-    def shuffle(
-        self,
-        split: Callable[[Iterator[Item]], Iterable[Block]],
-        merge: Callable[[int, Iterator[bytes]], Result],
-        items: Sequence[Item],
-        buckets: int,
-        description: str,
-        size: Size = None,
-    ) -> list[Result]:
-        with tempfile.TemporaryDirectory(prefix="ppi-spark-") as scratch:
-            spills = [Path(scratch, str(bucket)) for bucket in range(buckets)]
-            for bucket, block in split(track(list(items), description)):
-                with spills[bucket].open("ab") as spill:
-                    spill.writelines([len(block).to_bytes(8), block])
-            return [merge(bucket, _spilled_blocks(spill)) for bucket, spill in enumerate(spills)]
-
     def share(self, value: Result) -> Shared[Result]:
         return _InProcess(value)
 
     @property
     def context(self) -> "SparkContext":
         raise PpiSparkError("this step needs Spark; leave out --no-spark")
-
-
-def _spilled_blocks(path: Path) -> Iterator[bytes]:
-    if path.exists():
-        with path.open("rb") as spill:
-            while length := spill.read(8):
-                yield spill.read(int.from_bytes(length))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ppi_spark.errors import PpiSparkError
 from ppi_spark.progress import progress_bar
-from ppi_spark.spark.runner import Block, Item, LocalRunner, Result, Runner, Shared, Size
+from ppi_spark.spark.runner import Item, LocalRunner, Result, Runner, Shared, Size
 from ppi_spark.spark.session import explain_failure, is_submitted, start_spark
 
 if TYPE_CHECKING:
@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 
 # Enough tasks to even out their times, and few enough that their fixed cost stays small.
 TASKS_PER_SLOT = 8
-# Fewer tasks feed a shuffle, because each sums its own counts first.
-SPLITS_PER_SLOT = 2
-MOST_ITEMS_PER_SPLIT_ON_A_CLUSTER = 8
 POLL_SECONDS = 0.25
 
 
@@ -71,38 +68,16 @@ class SparkRunner(Runner):
     ) -> list[Result]:
         if not items:
             return []
-        numbered = self._spread(items, size, TASKS_PER_SLOT, most_on_a_cluster=1)
-        done = self._collect(numbered.mapValues(partial(_guarded, task)), description)
+        shares = self.divide(items, size, TASKS_PER_SLOT, most_on_a_cluster=1)
+        numbered = [[(number, items[number]) for number in share] for share in shares]
+        pairs = self.context.parallelize(numbered, len(shares)).flatMap(iter)
+        done = self._collect(pairs.mapValues(partial(_guarded, task)), description)
         return _unwrapped([result for _, result in sorted(done, key=itemgetter(0))])
-
-    def shuffle(
-        self,
-        split: Callable[[Iterator[Item]], Iterable[Block]],
-        merge: Callable[[int, Iterator[bytes]], Result],
-        items: Sequence[Item],
-        buckets: int,
-        description: str,
-        size: Size = None,
-    ) -> list[Result]:
-        def merged(bucket: int, blocks: Iterable[Block]) -> list[Result | _Failed]:
-            return [_guarded(merge, bucket, (block for _, block in blocks))]
-
-        shares = self._spread(items, size, SPLITS_PER_SLOT, MOST_ITEMS_PER_SPLIT_ON_A_CLUSTER).values()
-        blocks = shares.mapPartitions(lambda share: split(iter(share)))
-        bucketed = blocks.partitionBy(buckets, int).mapPartitionsWithIndex(merged)
-        return _unwrapped(self._collect(bucketed, description))
 
     def __exit__(self, *exception: object) -> None:
         # A local Spark ends with this process. Stopping it first would only wait out a second's poll.
         if "context" in vars(self) and not self.is_local:
             self.context.stop()
-
-    def _spread(
-        self, items: Sequence[Item], size: Size, tasks_per_slot: int, most_on_a_cluster: int
-    ) -> "RDD[tuple[int, Item]]":
-        shares = self.divide(items, size, tasks_per_slot, most_on_a_cluster)
-        numbered = [[(number, items[number]) for number in share] for share in shares]
-        return self.context.parallelize(numbered, len(shares)).flatMap(iter)
 
     def _collect(self, results: "RDD[Any]", description: str) -> list[Any]:
         from py4j.protocol import Py4JError
@@ -140,9 +115,9 @@ def _then_freeze(results: Iterable[Result]) -> Iterator[Result]:
     gc.freeze()
 
 
-def _guarded(task: Callable[..., Result], *arguments: Any) -> Result | _Failed:
+def _guarded(task: Callable[[Item], Result], item: Item) -> Result | _Failed:
     try:
-        return task(*arguments)
+        return task(item)
     except PpiSparkError as error:
         return _Failed(error)
 
