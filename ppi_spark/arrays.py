@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
-Singles = NDArray[np.float32]
+Floats32 = NDArray[np.float32]
 Integers = NDArray[np.integer]
 Indices = NDArray[np.intp]
 """Places in another array."""

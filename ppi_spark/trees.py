@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Singles
+from ppi_spark.arrays import Floats32
 from ppi_spark.errors import InputError
 from ppi_spark.kernels import kernel
 
@@ -40,8 +40,8 @@ class Trees(NamedTuple):
     """The columns of the training table that any split reads, in order."""
     tests: NDArray[np.uint32]
     """For each tree and node, twice its place in `columns`, plus 1 if missing values go right."""
-    thresholds: Singles
-    leaves: Singles
+    thresholds: Floats32
+    leaves: Floats32
 
     @classmethod
     def grow(
@@ -98,7 +98,7 @@ class Trees(NamedTuple):
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {f"tree_{name}": array for name, array in self._asdict().items()}
 
-    def margins(self, matrix: Singles) -> Singles:
+    def margins(self, matrix: Floats32) -> Floats32:
         """Log-odds for each row. The matrix holds just `columns`, as `table[:, trees.columns]` does."""
         if matrix.shape[1] != len(self.columns):
             raise ValueError(f"the trees read {len(self.columns)} columns, not {matrix.shape[1]}")
@@ -121,7 +121,9 @@ def _padded(tree: dict[str, Any], width: int) -> list[int]:
 
 
 @kernel
-def _margins(columns: Singles, tests: NDArray[np.uint32], thresholds: Singles, leaves: Singles) -> Singles:
+def _margins(
+    columns: Floats32, tests: NDArray[np.uint32], thresholds: Floats32, leaves: Floats32
+) -> Floats32:
     # A block of rows descends a tree level by level: no branch to mispredict, and no waiting on one row.
     height, width = columns.shape[1], tests.shape[1]
     margins = np.zeros(height, np.float32)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import brentq
 
-from ppi_spark.arrays import Flags, Floats, Indices, Singles
+from ppi_spark.arrays import Flags, Floats, Floats32, Indices
 from ppi_spark.curation.decisions import ACCEPT, CURATED, REJECT
 from ppi_spark.errors import InputError
 from ppi_spark.evaluation.folds import document_splits
@@ -64,7 +64,7 @@ class Lesson:
     documents: pa.Table
     kinds: NDArray[np.str_]
     """ACCEPT, REJECT, CURATED or BACKGROUND."""
-    scores: Singles
+    scores: Floats32
     represents: Floats
     """For how many of the store's articles each one of the background stands."""
     threshold: float
@@ -92,7 +92,7 @@ class Lesson:
         weights = (share * text.weights).astype(np.float32)
         return Correction(text.family, weights, np.array(slopes), float(bias - share * text.centre))
 
-    def out_of_fold(self) -> Singles:
+    def out_of_fold(self) -> Floats32:
         """Each article's corrected score, from strings and a mix that were fitted on the other folds."""
         scores = np.empty_like(self.scores)
         for fitting, held in self._splits:
@@ -100,7 +100,7 @@ class Lesson:
             scores[held] = probability(self._signals[held] @ slopes + bias)
         return scores
 
-    def new_threshold(self, out_of_fold: Singles) -> float:
+    def new_threshold(self, out_of_fold: Floats32) -> float:
         """The old threshold, lowered where it would lose wanted articles that the old model found."""
         found = self.wanted & (self.scores >= self.threshold)
         ranked = np.sort(out_of_fold[found if np.count_nonzero(found) >= FEWEST_EXAMPLES else self.wanted])

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Floats, Ids, Indices, Singles
-from ppi_spark.evaluation.draws import lots
+from ppi_spark.arrays import Floats, Floats32, Ids, Indices
+from ppi_spark.evaluation.draws import uniform_draws
 from ppi_spark.store.snapshot import Snapshot
 
 
@@ -30,13 +30,13 @@ def line_up(snapshot: Snapshot, edges: Floats, rates: Floats, count: int, purpos
         own, band = table["record_id"].to_numpy()[inside], band[inside]
         sizes += np.bincount(band, minlength=len(rates))
         ids, bands = np.append(ids, own), np.append(bands, band)
-        turns = np.append(turns, lots(own, purpose) / rates[band])
+        turns = np.append(turns, uniform_draws(own, purpose) / rates[band])
         first = np.argpartition(turns, count)[:count] if len(turns) > count else slice(None)
         ids, bands, turns = ids[first], bands[first], turns[first]
     order = np.argsort(turns)
     return Lineup(ids[order], bands[order], turns[order], sizes)
 
 
-def band_of(scores: Singles, edges: Floats) -> Indices:
+def band_of(scores: Floats32, edges: Floats) -> Indices:
     # In the scores' own precision, as the store compares them with its threshold.
     return np.searchsorted(edges.astype(np.float32), scores, "right") - 1

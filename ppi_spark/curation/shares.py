@@ -7,7 +7,7 @@ import numpy as np
 
 from ppi_spark.arrays import Flags, Ids
 from ppi_spark.errors import InputError
-from ppi_spark.evaluation.draws import lots
+from ppi_spark.evaluation.draws import uniform_draws
 
 
 @dataclass(frozen=True)
@@ -30,5 +30,5 @@ class Share:
         if not (self.curator and self.team):
             return np.ones(len(record_ids), bool)
         names = [name.lower() for name in self.team]
-        readers = np.argmax([lots(record_ids, f"curator {name}") for name in names], axis=0)
+        readers = np.argmax([uniform_draws(record_ids, f"curator {name}") for name in names], axis=0)
         return readers == names.index(self.curator.lower())

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from ppi_spark.arrays import Flags, Ids, Singles
+from ppi_spark.arrays import Flags, Floats32, Ids
 from ppi_spark.curation.decisions import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, DecisionLog
 from ppi_spark.curation.learning import BACKGROUND, FOLDS, Lesson
 from ppi_spark.curation.sampling import line_up
-from ppi_spark.evaluation.draws import lots
+from ppi_spark.evaluation.draws import uniform_draws
 from ppi_spark.evaluation.metrics import average_precision
 from ppi_spark.evaluation.report import Cell, Report, System, Table
 from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
@@ -60,7 +60,7 @@ def _articles(snapshot: Snapshot, tally: Tally) -> pa.Table:
         ids = np.intersect1d(decisions.with_verdict(kind), present)
         tally[f"learned from: {kind}"] = min(len(ids), most)
         tally[f"left out at random: {kind}, past the limit of {most:,}"] = max(len(ids) - most, 0)
-        chosen.append(_rows(ids[np.argsort(lots(ids, "learning"))[:most]], kind, 1.0))
+        chosen.append(_rows(ids[np.argsort(uniform_draws(ids, "learning"))[:most]], kind, 1.0))
     edges = np.array([0, snapshot.promising_score])
     lineup = line_up(snapshot, edges, BACKGROUND_RATES, BACKGROUND_ARTICLES, "background")
     represents = lineup.band_sizes[lineup.bands] / np.bincount(lineup.bands)[lineup.bands]
@@ -77,7 +77,7 @@ def _rows(ids: Ids, kind: str, represents: ArrayLike) -> pa.Table:
     )
 
 
-def _comparison(lesson: Lesson, systems: list[tuple[str, Singles, float]], seen: Flags) -> Report:
+def _comparison(lesson: Lesson, systems: list[tuple[str, Floats32, float]], seen: Flags) -> Report:
     background = lesson.kinds == BACKGROUND
     if lesson.has_both_answers:
         title, compared = "Accepted against rejected articles", np.isin(lesson.kinds, (ACCEPT, REJECT))

@@ -7,7 +7,7 @@ import numpy as np
 from ppi_spark.arrays import GOLDEN_RATIO, Floats, Ids
 
 
-def lots(record_ids: Ids, purpose: str) -> Floats:
+def uniform_draws(record_ids: Ids, purpose: str) -> Floats:
     """A number from 0 to 1 for each record, as good as random but fixed for good (SplitMix64)."""
     seed = int.from_bytes(hashlib.blake2b(purpose.encode(), digest_size=8).digest())
     mixed = record_ids.astype(np.uint64) * GOLDEN_RATIO + np.uint64(seed)

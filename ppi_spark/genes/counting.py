@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sklearn.linear_model import LogisticRegression
 
-from ppi_spark.arrays import Singles
+from ppi_spark.arrays import Floats32
 from ppi_spark.formats.corpora.annotated import AnnotatedDocument, documents_of
 from ppi_spark.formats.databases.famplex import FAMILY
 from ppi_spark.genes.context import word_keys, word_rows
@@ -116,7 +116,7 @@ def with_corpus(usage: Usage, corpus: Sequence[AnnotatedDocument], dictionary: G
     return usage._replace(topic_words=words, topic_weights=weights)
 
 
-def _fit_topics(corpus: Sequence[AnnotatedDocument], is_on: np.ndarray) -> tuple[Keys, Singles]:
+def _fit_topics(corpus: Sequence[AnnotatedDocument], is_on: np.ndarray) -> tuple[Keys, Floats32]:
     tokens = tokenise_documents(documents_of(corpus))
     words = np.unique(word_keys(tokens.words))
     present = word_rows(tokens, words).to_scipy().sign()

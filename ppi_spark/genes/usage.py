@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Integers, Singles
+from ppi_spark.arrays import Flags, Floats32, Integers
 from ppi_spark.genes.keys import Keys
 
 
@@ -46,7 +46,7 @@ class Usage(NamedTuple):
     """The `lookup_keys` of the names of families and complexes."""
     family_is_complex: Flags
     topic_words: Keys
-    topic_weights: Singles
+    topic_weights: Floats32
     """What each word adds to the log odds that an article is on human genes, and on mouse genes.
 
     The last row is the bias.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.arrays import Flags, Integers, Singles
+from ppi_spark.arrays import Flags, Floats32, Integers
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.corpora.pair_corpus import Document, Pair, PairCorpus, Sentence
 from ppi_spark.formats.documents import Tally
@@ -40,7 +40,7 @@ Columns = dict[str, pa.Array | np.ndarray]
 class _Scored(NamedTuple):
     analysis: Analysis
     measured: Measured
-    scores: Singles
+    scores: Floats32
 
 
 @dataclass(frozen=True)

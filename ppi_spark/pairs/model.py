@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Floats, Integers, Singles
+from ppi_spark.arrays import Flags, Floats, Floats32, Integers
 from ppi_spark.logistic import probability
 from ppi_spark.model_folder import ModelFolder
 from ppi_spark.pairs.features.grams import COLUMNS, View
@@ -25,7 +25,7 @@ _REACTIONS = "reactions."
 
 
 class Learners(NamedTuple):
-    weights: Singles
+    weights: Floats32
     bias: float
     trees: Trees
     names: list[str]
@@ -43,11 +43,11 @@ class Learners(NamedTuple):
         return opinions | {"triage": doubt, "homodimer": itself, "intercept": np.ones(len(itself))}
 
 
-def tree_margins(trees: Trees, names: list[str], measured: Measured) -> Singles:
+def tree_margins(trees: Trees, names: list[str], measured: Measured) -> Floats32:
     return trees.margins(np.array([measured[names[column]] for column in trees.columns], np.float32).T)
 
 
-def calibrated(opinions: Mapping[str, NDArray[Any]], slopes: Mapping[str, float], aliases: Flags) -> Singles:
+def calibrated(opinions: Mapping[str, NDArray[Any]], slopes: Mapping[str, float], aliases: Flags) -> Floats32:
     """Two names for one thing never interact."""
     margins = np.sum([slope * opinions[name] for name, slope in slopes.items()], axis=0)
     return np.where(aliases, 0, probability(margins)).astype(np.float32)
@@ -121,7 +121,7 @@ class PairModel:
     def gram_sums(self, views: Sequence[View]) -> Floats:
         return np.sum([view.dot(self.learners.weights) for view in views], axis=0)
 
-    def score(self, gram_sums: Floats, measured: Measured) -> Singles:
+    def score(self, gram_sums: Floats, measured: Measured) -> Floats32:
         """The probability that each pair's sentence says that it interacts, or denies just that."""
         opinions = self.learners.opinions(gram_sums, measured)
         scores = calibrated(opinions, self.info.get("calibration", MEAN), measured["aliases"] > 0)

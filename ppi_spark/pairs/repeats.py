@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import Flags, Integers, Singles
+from ppi_spark.arrays import Flags, Floats32, Integers
 from ppi_spark.pairs.candidates import numbered
 from ppi_spark.pairs.syntax.analysis import Analysis
 from ppi_spark.pairs.syntax.scopes import glosses
@@ -16,7 +16,7 @@ _NAMED_BY_WEIGHT = r"^p\d+$"
 
 
 def without_repeats(
-    analysis: Analysis, rows: Integers, scores: Singles, genes: pa.Table, favoured: Flags
+    analysis: Analysis, rows: Integers, scores: Floats32, genes: pa.Table, favoured: Flags
 ) -> Integers:
     """Of these pairs, the best for each sentence and two genes. A denial stays beside a claim.
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.arrays import Singles
+from ppi_spark.arrays import Floats32
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import text_batches
 from ppi_spark.formats.citations.medline import CHANGES
@@ -97,7 +97,7 @@ def as_revisions(changes: pa.Table, segment_name: str) -> pa.Table:
     return pa.table(nothing | columns, STORED["articles"])
 
 
-def with_scores(documents: pa.Table, scores: Singles, threshold: float) -> pa.Table:
+def with_scores(documents: pa.Table, scores: Floats32, threshold: float) -> pa.Table:
     """With these as `score` and `relevant`."""
     columns = dict(zip(documents.column_names, documents.columns, strict=True))
     return pa.table(columns | {"score": pa.array(scores, pa.float32()), "relevant": scores >= threshold})

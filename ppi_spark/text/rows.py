@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Floats, Singles, offsets_of, owners
+from ppi_spark.arrays import Floats, Floats32, offsets_of, owners
 from ppi_spark.kernels import kernel
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class SparseRows(NamedTuple):
 
     offsets: NDArray[np.int64]
     columns: NDArray[np.int32]
-    values: Singles
+    values: Floats32
     width: int
 
     @property
@@ -69,12 +69,12 @@ class SparseRows(NamedTuple):
         """A one in place of each value."""
         return self._replace(values=np.ones_like(self.values))
 
-    def to_dense(self) -> Singles:
+    def to_dense(self) -> Floats32:
         matrix = np.zeros((self.height, self.width), np.float32)
         matrix[owners(self.offsets), self.columns] = self.values
         return matrix
 
-    def dot(self, weights: Singles) -> Floats:
+    def dot(self, weights: Floats32) -> Floats:
         return _dot(self.offsets, self.columns, self.values, weights)
 
     def column_sums(self, weights: Floats) -> Floats:
@@ -117,8 +117,8 @@ def _take_runs(items: NDArray[Any], starts: NDArray[np.int64], offsets: NDArray[
 def _dot(
     offsets: NDArray[np.int64],
     columns: NDArray[np.int32],
-    values: Singles,
-    weights: Singles,
+    values: Floats32,
+    weights: Floats32,
 ) -> Floats:
     sums = np.empty(len(offsets) - 1, np.float64)
     for row in range(len(sums)):
@@ -133,7 +133,7 @@ def _dot(
 def _column_sums(
     offsets: NDArray[np.int64],
     columns: NDArray[np.int32],
-    values: Singles,
+    values: Floats32,
     width: int,
     weights: Floats,
 ) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import GOLDEN_RATIO, Singles
+from ppi_spark.arrays import GOLDEN_RATIO, Floats32
 from ppi_spark.kernels import kernel
 from ppi_spark.text.rows import SparseRows, Terms
 
@@ -125,7 +125,7 @@ def _find(
 @kernel
 def _count(
     found: NDArray[np.int32], found_offsets: NDArray[np.int64], width: int
-) -> tuple[NDArray[np.int64], NDArray[np.int32], Singles]:
+) -> tuple[NDArray[np.int64], NDArray[np.int32], Floats32]:
     offsets = np.zeros(len(found_offsets), np.int64)
     columns = np.empty(len(found) + 1, np.int32)
     values = np.empty(len(found), np.float32)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Floats, Singles
+from ppi_spark.arrays import Floats, Floats32
 from ppi_spark.text.rows import SparseRows, side_by_side
 from ppi_spark.trees import Trees
 
@@ -15,7 +15,7 @@ FamilyRows = Mapping[str, SparseRows]
 
 
 class Classifier(NamedTuple):
-    weights: Mapping[str, Singles]
+    weights: Mapping[str, Floats32]
     bias: float = 0.0
     trees: Trees | None = None
     tree_families: tuple[str, ...] = ()
@@ -48,7 +48,7 @@ class Classifier(NamedTuple):
 
 def blend(members: Sequence[Classifier], shares: Sequence[float], bias: float = 0.0) -> Classifier:
     """One classifier whose margin is a weighted sum of theirs. One with trees must be the only member."""
-    weights: dict[str, Singles] = {}
+    weights: dict[str, Floats32] = {}
     trees = None
     for member, share in zip(members, shares, strict=True):
         for family, own in member.weights.items():

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Floats, Singles
+from ppi_spark.arrays import Floats, Floats32
 from ppi_spark.logistic import doubt_and_belief, probability
 from ppi_spark.triage.families.family import Family
 
@@ -15,7 +15,7 @@ from ppi_spark.triage.families.family import Family
 class Correction(NamedTuple):
     family: Family
     """Separate from the model's strings, which give no weight to words that only this team cares about."""
-    weights: Singles
+    weights: Floats32
     slopes: Floats
     """The weights of log p, which tells the model's low scores apart, and of -log(1 - p), for high ones.
 
@@ -24,7 +24,7 @@ class Correction(NamedTuple):
     """
     bias: float
 
-    def apply(self, documents: pa.Table, scores: NDArray[np.floating]) -> Singles:
+    def apply(self, documents: pa.Table, scores: NDArray[np.floating]) -> Floats32:
         """The corrected probabilities, from the model's own."""
         text_margins = [rows.dot(self.weights) for rows in self.family.stream(documents)]
         margins = doubt_and_belief(scores) @ self.slopes + np.concatenate([[], *text_margins]) + self.bias

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.arrays import Floats, Ids, Indices, Singles
+from ppi_spark.arrays import Floats, Floats32, Ids, Indices
 from ppi_spark.errors import InputError
 from ppi_spark.evaluation.folds import document_splits
 from ppi_spark.evaluation.report import Cell, Report, System, Table
@@ -86,7 +86,7 @@ def try_variants(
     splits: Sequence[TrainTestSplit], variants: Mapping[str, TriageSettings]
 ) -> dict[str, System]:
     """Each variant's scores on all the splits' test articles. Its thresholds come from training alone."""
-    scores: dict[str, list[Singles]] = {name: [] for name in variants}
+    scores: dict[str, list[Floats32]] = {name: [] for name in variants}
     thresholds: dict[str, list[Floats]] = {name: [] for name in variants}
     for train, test in splits:
         corpus = Corpus(train.documents)

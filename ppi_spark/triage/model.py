@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Floats, Ids, Singles, distinct
+from ppi_spark.arrays import Flags, Floats, Floats32, Ids, distinct
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import text_batches
 from ppi_spark.formats.documents import TEXT_COLUMNS, Tally, has_abstract
@@ -46,16 +46,16 @@ class TriageModel:
     gate: float
     """The panel scores the articles to which the screen gives at least this probability."""
     threshold: float
-    term_documents: Singles
+    term_documents: Floats32
     """How many training documents hold each of the screen's terms."""
     training_ids: Ids
-    held_out_scores: Singles
+    held_out_scores: Floats32
     """For each of `training_ids`, its score from a model that had not seen it; NaN if there was none."""
     info: Mapping[str, Any]
     """Settings, training sources and measured quality."""
     correction: Correction | None = None
 
-    def score(self, documents: pa.Table, tally: Tally | None = None) -> Singles:
+    def score(self, documents: pa.Table, tally: Tally | None = None) -> Floats32:
         """The probability that each article is relevant."""
         if tally is not None:
             tally[TITLE_ONLY] += documents["abstract"].null_count

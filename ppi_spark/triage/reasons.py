@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Floats, Singles, owners
+from ppi_spark.arrays import Floats, Floats32, owners
 from ppi_spark.formats.documents import document_text
 from ppi_spark.kernels import kernel
 from ppi_spark.text.normalise import normalise_with_origins
@@ -35,7 +35,7 @@ class LinearFamily(NamedTuple):
     """A family, and a linear classifier's weight for each of its columns."""
 
     family: Family
-    weights: Singles
+    weights: Floats32
 
     def contributions(self, columns: NDArray[np.int32], offsets: NDArray[np.int64]) -> Floats:
         """What each occurrence of a term adds to its document's margin. Repeats split the term's total."""
@@ -120,7 +120,7 @@ def _look_up(
     sought_offsets: NDArray[np.int64],
     offsets: NDArray[np.int64],
     columns: NDArray[np.int32],
-    values: Singles,
+    values: Floats32,
     width: int,
 ) -> Floats:
     """For each row, the values of its `sought` columns, which must be stored in it. Column -1 gives 0."""
@@ -161,7 +161,7 @@ def _add_to_words(
 @kernel
 def _grow_phrases(
     contributions: Floats, strongest_first: NDArray[np.int64], document: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64], Singles]:
+) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats32]:
     """Grow a phrase from each strongest unused word. Gives their first and last words, and their weights."""
     firsts, lasts = np.empty(len(contributions), np.int64), np.empty(len(contributions), np.int64)
     weights = np.empty(len(contributions), np.float32)

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.arrays import Ids, Singles
+from ppi_spark.arrays import Floats32, Ids
 from ppi_spark.formats.batching import gathered, text_batches
 from ppi_spark.formats.documents import Tally
 from ppi_spark.model_folder import ModelFolder
@@ -35,7 +35,7 @@ class Scorer(Protocol):
     @property
     def folder(self) -> ModelFolder: ...
 
-    def score(self, documents: pa.Table, tally: Tally | None = None) -> Singles: ...
+    def score(self, documents: pa.Table, tally: Tally | None = None) -> Floats32: ...
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Triage:
         return cls(fast, Reranker.load(fast, encoder))
 
 
-def score_documents(documents: pa.Table, scorer: Scorer, tally: Tally) -> Singles:
+def score_documents(documents: pa.Table, scorer: Scorer, tally: Tally) -> Floats32:
     """Each document's probability of being relevant."""
     batches = gathered(text_batches(documents), BATCH_BYTES)
     tally.update({SCORED: len(documents), RELEVANT: 0})  # The summary lists them in this order.

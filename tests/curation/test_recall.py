@@ -8,7 +8,7 @@ from ppi_spark.curation.recall import Band, recall_by_threshold, threshold_for
 from ppi_spark.curation.recall_report import recall_report
 from ppi_spark.curation.shares import Share
 from ppi_spark.errors import InputError
-from ppi_spark.evaluation.draws import lots
+from ppi_spark.evaluation.draws import uniform_draws
 
 IDS = np.arange(-3000, 27_000)
 
@@ -30,7 +30,7 @@ def test_a_misspelt_curator_is_refused():
 
 
 def test_lots_for_different_purposes_are_unrelated():
-    assert abs(np.corrcoef(lots(IDS, "one"), lots(IDS, "other"))[0, 1]) < 0.02
+    assert abs(np.corrcoef(uniform_draws(IDS, "one"), uniform_draws(IDS, "other"))[0, 1]) < 0.02
 
 
 def test_a_full_count_is_exact():

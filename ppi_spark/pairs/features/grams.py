@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import GOLDEN_RATIO, Floats, Integers, Singles, offsets_of
+from ppi_spark.arrays import GOLDEN_RATIO, Floats, Floats32, Integers, offsets_of
 from ppi_spark.kernels import Offsets, lean_kernel
 from ppi_spark.text.lexicon import Hashes
 from ppi_spark.text.rows import SparseRows
@@ -54,7 +54,7 @@ class View(NamedTuple):
         values = np.repeat(_scales(offsets), np.diff(offsets))
         return SparseRows(offsets, columns.view(np.int32), values, COLUMNS)
 
-    def dot(self, weights: Singles) -> Floats:
+    def dot(self, weights: Floats32) -> Floats:
         """The rows times the weights, without making the rows."""
         offsets, columns = self._hashed()
         sums = np.empty(len(self.starts))
@@ -81,7 +81,7 @@ def combined(*parts: NDArray[Any]) -> Hashes:
     return symbols
 
 
-def _scales(offsets: Offsets) -> Singles:
+def _scales(offsets: Offsets) -> Floats32:
     return (1 / np.sqrt(np.maximum(np.diff(offsets), 1))).astype(np.float32)
 
 
@@ -122,7 +122,7 @@ def _hash_grams(
 
 
 @lean_kernel
-def _add_up(offsets: Offsets, columns: Columns, weights: Singles, sums: Floats) -> None:
+def _add_up(offsets: Offsets, columns: Columns, weights: Floats32, sums: Floats) -> None:
     for row in range(len(sums)):
         total = 0.0
         for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):

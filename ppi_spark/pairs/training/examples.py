@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ppi_spark.arrays import Flags, Floats, Integers, Singles, offsets_of
+from ppi_spark.arrays import Flags, Floats, Floats32, Integers, offsets_of
 from ppi_spark.pairs.features.every import AUXILIARY, features_of
 from ppi_spark.pairs.features.grams import COLUMNS
 from ppi_spark.pairs.features.measures import Measured
@@ -31,7 +31,7 @@ _GRAM_COLUMNS = ["gram_columns", "gram_values"]
 class Examples:
     keys: Mapping[str, NDArray[Any]]
     grams: sparse.csr_matrix
-    measures: Singles
+    measures: Floats32
     names: list[str]
     """Those of the measures."""
 

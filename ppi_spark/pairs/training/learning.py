@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from ppi_spark.arrays import Singles
+from ppi_spark.arrays import Floats32
 from ppi_spark.pairs.features.every import AUXILIARY
 from ppi_spark.pairs.features.grams import COLUMNS
 from ppi_spark.pairs.model import Learners
@@ -62,7 +62,7 @@ def learn_reactions(examples: Examples) -> Trees | None:
     return Trees.grow(Sample(typed.measures, reactions, typed.weights), parameters, REACTION_ROUNDS)
 
 
-def _linear(examples: Examples, inverse_penalty: float) -> tuple[Singles, float]:
+def _linear(examples: Examples, inverse_penalty: float) -> tuple[Floats32, float]:
     article = np.unique(examples.articles, return_inverse=True)[1]
     by_article = sparse.csr_matrix((np.ones(len(article), np.float32), (article, np.arange(len(article)))))
     columns = np.flatnonzero(np.bincount((by_article @ examples.grams).indices) >= MIN_ARTICLES)

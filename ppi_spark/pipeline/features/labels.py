@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags, Floats, Ids, Integers, among
 from ppi_spark.errors import InputError
-from ppi_spark.evaluation.draws import lots
+from ppi_spark.evaluation.draws import uniform_draws
 from ppi_spark.triage.families.statistics import TermCounts
 
 UNLABELLED = -1
@@ -35,7 +35,7 @@ class Labels:
 
     def groups(self, record_ids: Ids) -> NDArray[np.int8]:
         positive = among(record_ids, self.positives)
-        set_aside = lots(record_ids, f"validation {self.seed}") < self.validation_share
+        set_aside = uniform_draws(record_ids, f"validation {self.seed}") < self.validation_share
         groups = (positive + 2 * set_aside).astype(np.int8)
         if self.negatives is not None:
             groups[~positive & ~among(record_ids, self.negatives)] = UNLABELLED
@@ -44,7 +44,7 @@ class Labels:
     def sampled(self, record_ids: Ids, chances: Floats) -> Flags:
         """Draw each labelled article with the chance given for its group."""
         groups = self.groups(record_ids)
-        return (groups != UNLABELLED) & (lots(record_ids, f"sample {self.seed}") < chances[groups])
+        return (groups != UNLABELLED) & (uniform_draws(record_ids, f"sample {self.seed}") < chances[groups])
 
 
 def by_class(by_group: NDArray[Any]) -> NDArray[Any]:

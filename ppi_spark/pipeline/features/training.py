@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppi_spark.errors import InputError
-from ppi_spark.evaluation.draws import lots
+from ppi_spark.evaluation.draws import uniform_draws
 from ppi_spark.pipeline.features import tables
 from ppi_spark.pipeline.features.labels import FITTING, by_class
 from ppi_spark.spark.boosting import Batch, Boosting
@@ -96,7 +96,7 @@ def _counted_ids(folder: Location, description: tables.Description, seed: int) -
     for file in parquet_parts(folder / tables.COUNTED):
         counted = read_parquet(file)
         ids, labels, held = (counted[name].to_numpy() for name in ("record_id", "label", "validation"))
-        kept.append(ids[~held & (lots(ids, f"remembered {seed}") < chance[labels])])
+        kept.append(ids[~held & (uniform_draws(ids, f"remembered {seed}") < chance[labels])])
     return np.concatenate(kept)
 
 
@@ -119,7 +119,9 @@ def _rows_in_memory(folder: Location, files: list[Location], seed: int) -> pa.Ta
             chances = chance[table["label"].to_numpy()]
             weights = pa.array(table["weight"].to_numpy() / chances)
             table = table.set_column(table.column_names.index("weight"), "weight", weights)
-            sample.append(table.filter(lots(table["record_id"].to_numpy(), f"memory {seed}") < chances))
+            sample.append(
+                table.filter(uniform_draws(table["record_id"].to_numpy(), f"memory {seed}") < chances)
+            )
     return pa.concat_tables(sample)
 
 

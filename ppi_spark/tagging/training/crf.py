@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Singles
+from ppi_spark.arrays import Flags, Floats32
 from ppi_spark.kernels import Offsets, kernel, lean_kernel
 from ppi_spark.text.tokens import Numbers
 
@@ -43,7 +43,7 @@ class Schedule:
     """Added to the score of every wrong label, so that the right one learns to win clearly."""
 
 
-def fit_crf(examples: Examples, legal: Flags, schedule: Schedule, seed: int) -> tuple[Singles, Singles]:
+def fit_crf(examples: Examples, legal: Flags, schedule: Schedule, seed: int) -> tuple[Floats32, Floats32]:
     """Feature weights and transitions, by AdaGrad, averaged over the later half of the epochs."""
     count = examples.feature_count
     weights = np.zeros((count * (1 + examples.auxiliary.any()), legal.shape[1]), np.float32)
@@ -83,8 +83,8 @@ def _run_epoch(
     offsets: Offsets,
     order: Offsets,
     shifts: Offsets,
-    parameters: tuple[Singles, Singles],
-    squares: tuple[Singles, Singles],
+    parameters: tuple[Floats32, Floats32],
+    squares: tuple[Floats32, Floats32],
     rates: tuple[float, float],
     margin: float,
 ) -> None:
@@ -131,15 +131,17 @@ def _list_active(features: Numbers, hidden: Flags, shift: int, active: Offsets) 
 
 
 @lean_kernel
-def _step(values: Singles, squares: Singles, row: int, label: int, gradient: np.float32, rate: float) -> None:
+def _step(
+    values: Floats32, squares: Floats32, row: int, label: int, gradient: np.float32, rate: float
+) -> None:
     squares[row, label] += gradient * gradient
     values[row, label] += np.float32(rate) * gradient / np.sqrt(squares[row, label])
 
 
 @kernel
 def chain_gradient(
-    scores: Singles, moves: Singles, allowed: LabelSets, margin: float
-) -> tuple[Singles, Singles]:
+    scores: Floats32, moves: Floats32, allowed: LabelSets, margin: float
+) -> tuple[Floats32, Floats32]:
     """How the log likelihood of the allowed paths changes with each score and each transition.
 
     `moves` holds the exponentials of the transitions.
@@ -165,7 +167,7 @@ def chain_gradient(
 
 @kernel
 def _add_marginals(
-    odds: Singles, moves: Singles, sign: np.float32, of_labels: Singles, of_moves: Singles
+    odds: Floats32, moves: Floats32, sign: np.float32, of_labels: Floats32, of_moves: Floats32
 ) -> bool:
     """The forward-backward algorithm. False, and nothing added, if no path is possible."""
     size, labels = odds.shape

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Singles
+from ppi_spark.arrays import Flags, Floats32
 from ppi_spark.kernels import Offsets
 from ppi_spark.tagging.training.crf import Examples, LabelSets, Schedule, fit_crf
 from ppi_spark.tagging.weights import WEIGHT_STEPS, Keys, WordTable
@@ -25,13 +25,13 @@ def fit_weights(
     size: int,
     schedule: Schedule,
     seed: int,
-) -> tuple[WordTable, Singles]:
+) -> tuple[WordTable, Floats32]:
     """The weights of at most `size` features, commonest first, and the transitions in the same unit.
 
     A short fit picks the features worth keeping, and a full one fits only those.
     """
 
-    def fit(kept: Keys, schedule: Schedule) -> tuple[Singles, Singles]:
+    def fit(kept: Keys, schedule: Schedule) -> tuple[Floats32, Floats32]:
         examples = Examples(_numbered(keys, kept), len(kept), allowed, sentence_offsets, auxiliary)
         return fit_crf(examples, legal, schedule, seed)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Floats, Singles
+from ppi_spark.arrays import Floats, Floats32
 from ppi_spark.kernels import kernel
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.triage.families.statistics import TermCounts
@@ -19,7 +19,7 @@ _LOG_COUNTS = np.log(np.maximum(np.arange(_COUNTS_TOLD_APART), 1)).astype(np.flo
 
 
 class Weighting(NamedTuple):
-    scales: Singles
+    scales: Floats32
     """The ML or IDF of each column."""
     repeat_weight: float = 1.0
     """TF is 1 + this * ln(count)."""
@@ -44,11 +44,11 @@ class Weighting(NamedTuple):
 def _weigh(
     offsets: NDArray[np.int64],
     columns: NDArray[np.int32],
-    counts: Singles,
-    scales: Singles,
-    frequencies: Singles,
+    counts: Floats32,
+    scales: Floats32,
+    frequencies: Floats32,
     padding: float,
-) -> Singles:
+) -> Floats32:
     values = np.empty(len(counts), np.float32)
     for row in range(len(offsets) - 1):
         start, end = np.uint64(offsets[row]), np.uint64(offsets[row + 1])

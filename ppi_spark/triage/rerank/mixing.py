@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Floats, Ids, Singles
+from ppi_spark.arrays import Floats, Floats32, Ids
 from ppi_spark.encoder.reader import Encoder
 from ppi_spark.evaluation.metrics import auc_ipr, measure
 from ppi_spark.evaluation.thresholds import expected_mcc_threshold
@@ -64,7 +64,7 @@ def fit_mix(fast: TriageModel, encoder: ModelFolder, documents: pa.Table, labels
 def _without_hindsight(
     documents: pa.Table,
     learned: Ids,
-    held_out: Singles,
+    held_out: Floats32,
     score: Callable[[pa.Table], NDArray[Any]],
 ) -> Floats:
     """A model's held-out score of each article that it learned from, and its plain score of the rest."""

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Floats, Singles, distinct
+from ppi_spark.arrays import Flags, Floats, Floats32, distinct
 from ppi_spark.encoder.reader import Encoder
 from ppi_spark.encoder.settings import SHIPPED
 from ppi_spark.errors import InputError
@@ -60,7 +60,7 @@ class Reranker:
     def save(self, location: Location) -> None:
         self.folder.save(location)
 
-    def score(self, documents: pa.Table, tally: Tally | None = None) -> Singles:
+    def score(self, documents: pa.Table, tally: Tally | None = None) -> Floats32:
         """The probability that each article is relevant. A team's correction has the last word."""
         scores = self.fast.uncorrected().score(documents, tally)
         read = is_read(documents, scores, self.mix.cut)
