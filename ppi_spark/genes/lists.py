@@ -120,7 +120,8 @@ class _Resolver:
     def _are_several(self, items: list[str]) -> bool:
         """Not so for an old name such as "tumor necrosis factor, alpha-induced protein 3"."""
         has_symbol = any(all(map(looks_like_symbol, item.split())) for item in items)
-        return has_symbol or not len(self.index.dictionary.genes) or all(map(self._rows, items))
+        known = sum(bool(self._rows(item)) for item in items)
+        return has_symbol or known > 1 or not len(self.index.dictionary.genes)
 
     def _is_gene(self, word: str) -> bool:
         """A word of a name, such as `ligand` or `A`, may be some gene's synonym, so that is not enough."""
@@ -144,7 +145,7 @@ class _Resolver:
         return rows or self._identified.get(accession[1] if accession else name.upper(), [])
 
     def _named(self, spellings: list[str]) -> list[int]:
-        """The best kind of name wins and, within a kind, the default taxon."""
+        """The best kind of name wins and, within a kind, the default taxon and then a protein's gene."""
         known = self.index.dictionary
         hits = known.find(pa.array(spellings))
         former = known.genes["former_symbols"].take(hits.gene).to_pylist()
@@ -152,8 +153,9 @@ class _Resolver:
             _BEST_FIRST.index(_FORMER_SYMBOL if kind == SYNONYM and _among(spellings[at], symbols) else kind)
             for kind, at, symbols in zip(hits.kind, hits.sought, former, strict=True)
         ]
-        rank = 2 * np.array(ranks, int) + (main_taxa(known.taxon[hits.gene]) != self.index.taxon)
-        return np.unique(hits.gene[rank == rank.min(initial=2 * len(_BEST_FIRST))]).tolist()
+        is_foreign = main_taxa(known.taxon[hits.gene]) != self.index.taxon
+        rank = 4 * np.array(ranks, int) + 2 * is_foreign + ~known.coding[hits.gene]
+        return np.unique(hits.gene[rank == rank.min(initial=4 * len(_BEST_FIRST))]).tolist()
 
     @cached_property
     def _identified(self) -> dict[str, list[int]]:

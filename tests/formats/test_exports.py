@@ -85,7 +85,9 @@ def test_endnote_xml(read, pack):
 
 def test_latex_gives_pubmeds_text(read):
     abstract = r"NF-$\kappa$B and Ca$^{2+}$ in 5% or 6\% of R&D, p \textless{} 0.05, M\"uller, $5 or $6."
-    documents = read(f"@article{{a, title={{A}}, abstract={{{abstract}}}, author={{B, C. and D, E.}}}}")
+    documents = read(
+        f"@article{{a, title={{A}}, abstract={{{abstract}}}, \n% mine\nauthor={{B, C. and D, E.}}}}"
+    )
     assert (
         documents["abstract"][0].as_py() == "NF-κB and Ca2+ in 5% or 6% of R&D, p < 0.05, Müller, $5 or $6."
     )

@@ -58,6 +58,7 @@ def meant(given, genes):
         '"logFC" "adj.P.Val"\n"TP53" 1.5 0.01\n"MDM2" -2 0.02',
         "Locus;Fold change;Direction\nTP53;2,5;Up\nMDM2;-1,5;Down",
         "Candidate,Direction\nTP53,up\nMDM2,down",
+        "Locus,Kind,Fold\nTP53,protein,2.5\nMDM2,protein,1.5\nTotal,,4",
         "TP53\t2.5\nMDM2\t-1",
     ],
 )
@@ -100,6 +101,7 @@ def test_a_date_in_a_workbook(tmp_path, genes):
     [
         ("bait,prey\nTP53,MDM2\nFAS,FASLG", "several columns"),
         ('"","logFC"\n"7157",1.5\n"12",2', "mixes names and numbers"),
+        ("0.01\n0.02", "mixes names and numbers"),
         ("TP53,2", "mixes names and numbers"),
         ("ID,logFC\n1,2.5\n2,0.5", "mixes names and numbers"),
     ],

@@ -51,7 +51,8 @@ def read_bibtex(location: Location) -> Sheet:
 
 
 def _values(entry: Entry, strings: Mapping[str, str]) -> list[tuple[str, str]]:
-    named = ((field.key.lower(), field.value) for field in entry.fields)
+    # A comment between two fields ends up in the second's name.
+    named = ((field.key.rpartition("\n")[2].strip().lower(), field.value) for field in entry.fields)
     return [(tag, strings.get(value, value)) for tag, value in named if tag in _TAGS]
 
 

@@ -7,7 +7,7 @@ from ppi_spark.errors import InputError
 from ppi_spark.formats.opening import read_head, read_text, tidy
 from ppi_spark.formats.tables.columns import column_key
 from ppi_spark.formats.tables.delimited import HEADER_ROWS, Row, delimited_rows, leading_rows, separators
-from ppi_spark.formats.tables.sheets import rows_sheet
+from ppi_spark.formats.tables.sheets import is_total, rows_sheet
 from ppi_spark.formats.tables.workbooks import WORKBOOK_MAGIC, read_workbook
 from ppi_spark.storage import Location
 
@@ -37,6 +37,7 @@ _REMARK = re.compile(r"(?:^|\s)#(?!N/A).*|^\s*(?:[-*•]|\d+[.)])\s(?!(?:Sep|Mrz
 _NUMBER = re.compile(r"(?i)[-+−]?(?:\d[\d.,]*(?:e[-+]?\d+)?|\.\d+|inf)%?")
 _SYMBOL = re.compile(r"(?=.*\d)(?=.*[^\W\d])[\w.:@/-]+|[A-Z][A-Z.@-]+|[A-Z][a-z]{2,3}")
 _VERDICTS = {"up", "down", "yes", "no", "true", "false", "high", "low", "ns"}
+_HEAD_THE_COLUMN = "head the genes' column `symbol` or `gene id`"
 _LONGEST_FILE_NAME = 255
 
 
@@ -87,7 +88,19 @@ def _file_cells(location: Location) -> list[str]:
         rows = _text_rows(text, lines, location)
     if header := _header(rows):
         return _headed_cells(rows[rows.index(header) :], location)
-    return _unheaded_cells(rows, location) or lines
+    return _unheaded_cells(rows, location) or _without_figures(lines, location)
+
+
+def _without_figures(lines: list[str], location: Location) -> list[str]:
+    """A number beside a name, or one with a fraction, shows that the lines are a table and not a list."""
+    for number, line in enumerate(lines, 1):
+        # A full name may end in ", 2".
+        between = "[\t;]" if re.search(r"[a-z]{3} |, .* ", line) else "[\t,;]"
+        cells = [cell.strip('" ') for cell in re.split(between, line) if cell.strip('" ')]
+        figures = [cell.removesuffix(".0") for cell in cells if _NUMBER.fullmatch(cell)]
+        if figures and (len(figures) < len(cells) or not all(map(str.isdecimal, figures))):
+            raise InputError(f"{location}, row {number}: mixes names and numbers; {_HEAD_THE_COLUMN}")
+    return lines
 
 
 def _text_rows(text: str, lines: list[str], location: Location) -> list[Row]:
@@ -130,6 +143,13 @@ def _header(rows: Sequence[Row]) -> Row | None:
         return any(pattern.fullmatch(column_key(cell[:100])) for cell in row.cells)
 
     rows = [row for row in rows[:HEADER_ROWS] if not " ".join(row.cells).startswith("# ")]
+    # Below the first gene, "protein" or "ID" is a value.
+    starts = (row.cells[0] if row.cells else "" for row in rows)
+    is_gene = [looks_like_symbol(cell) and cell.isupper() and len(cell) < 8 for cell in starts]
+    first = [*is_gene, True].index(True)
+    rows = rows[:first] + [
+        row for row in rows[first : first + 1] if not any(map(_NUMBER.fullmatch, row.cells))
+    ]
     titled = [row for row in rows if has_title(row, _TITLE)]
     titled = titled or [row for row in rows[:3] if has_title(row, _VAGUE_TITLE)]
     return max(titled, key=lambda row: sum(map(bool, row.cells)), default=None)
@@ -164,7 +184,7 @@ def _unheaded_cells(rows: Sequence[Row], location: Location) -> list[str]:
     """The one column of symbols in a table with no known title. Nothing if the rows are no such table."""
     if not (top := _top_of_table(rows[:HEADER_ROWS])):
         return []
-    below = [row.cells for row in rows if row.number > top.number]
+    below = [row.cells for row in rows if row.number > top.number and not is_total(row)]
     columns = [[cells[at] if at < len(cells) else "" for cells in below] for at in range(len(top.cells))]
     symbols = [at for at, cells in enumerate(columns) if _mostly(cells, looks_like_symbol)]
     has_figures = any(_mostly(cells, _NUMBER.fullmatch) for cells in columns)
@@ -181,7 +201,7 @@ def _unheaded_cells(rows: Sequence[Row], location: Location) -> list[str]:
     if is_plain_list or not (has_header or any(map(_NUMBER.fullmatch, cells))):
         return []
     cause = "has several columns that could be the genes" if symbols else "mixes names and numbers"
-    raise InputError(f"{location}, row {top.number}: {cause}; head the genes' column `symbol` or `gene id`")
+    raise InputError(f"{location}, row {top.number}: {cause}; {_HEAD_THE_COLUMN}")
 
 
 def _mostly(cells: Sequence[str], test: Callable[[str], object]) -> bool:

@@ -62,4 +62,5 @@ def documents_in(articles: Articles) -> pa.Table:
 
 def _is_read_by_models(name: object) -> bool:
     """Whether a column may hold text or an article's identity. No other needs to be converted."""
-    return column_key(str(name)) in _READ_BY_MODELS
+    key = column_key(str(name))
+    return key in _READ_BY_MODELS or "title" in key or "abstract" in key

@@ -110,7 +110,7 @@ def rows_sheet(rows: Sequence[Row], unit: str) -> Sheet:
     left_out = []
     if len(body) > 1 and _is_units(body[0]):
         left_out.append(f"a row of units: {unit} {body.pop(0).number}")
-    if body and _is_total(body[-1]):
+    if body and is_total(body[-1]):
         left_out.append(f"a row of totals: {unit} {body.pop().number}")
     columns: dict[str, pa.Array] = {}
     cells_by_column = zip_longest(header, *(row.cells[: len(header)] for row in body))
@@ -125,6 +125,6 @@ def _is_units(row: Row) -> bool:
     return len(row.cells) > 1 and all(_UNIT.fullmatch(cell) for cell in row.cells if cell)
 
 
-def _is_total(row: Row) -> bool:
+def is_total(row: Row) -> bool:
     label, *figures = [cell for cell in row.cells if cell] or [""]
     return bool(_TOTAL.fullmatch(label)) and all(map(_FIGURE.fullmatch, figures))
