@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from ppi_spark import api
+from ppi_spark.api import functions as api
 from ppi_spark.formats.documents import Tally
 from ppi_spark.pipeline.user_tables import labelled_sample
 from ppi_spark.spark.stages import EstimatorStage, ModelStage

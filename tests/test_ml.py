@@ -1,4 +1,4 @@
-"""The ML stages and the API on DataFrames, in a classic session and, run again, under Spark Connect."""
+"""ML stages, the API on DataFrames and `to_spark`: in a classic session, and again under Spark Connect."""
 
 import os
 import re
@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyspark
 import pytest
+from made_up import deletion, record, relevant
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.evaluation import BinaryClassificationEvaluator
 from pyspark.ml.feature import VectorAssembler
@@ -54,6 +55,22 @@ def test_the_api_and_the_stages_give_the_rows_of_a_table(session):
     assert rows(ArticleScorer(reasons=True).transform(frame)) == rows(ppi_spark.score(FEW, reasons=True))
     for stage, function in (EntityTagger, ppi_spark.tag), (PairExtractor, ppi_spark.extract):
         assert rows(stage(keep=["label"]).transform(frame)) == rows(function(FEW, keep=["label"])) != []
+
+
+@pytest.mark.parametrize("scheme", [None, pytest.param("no-connector", marks=pytest.mark.slow)])
+def test_a_store_gives_its_current_rows(session, cli, mirror, store, monkeypatch, scheme):
+    mirror.baseline(1, relevant(1), relevant(2), record(3))
+    mirror.update(2, record(1), deletion(2), relevant(4))
+    cli("nightly", mirror, "--store", store, "--no-spark")
+    if scheme:
+        monkeypatch.setattr("ppi_spark.spark.store_tables._hadoop_path", lambda file: f"{scheme}:{file}")
+    opened = ppi_spark.open_store(store)
+    assert rows(opened.to_spark(session, "articles")) == rows(opened.articles())
+    assert (
+        rows(opened.to_spark(session, "interactions"))
+        == rows(opened.connect().table("interactions").to_arrow_table())
+        != []
+    )
 
 
 @pytest.mark.slow
@@ -152,13 +169,16 @@ def test_what_cannot_be_learned_from_is_named(session, change, message):
 
 
 @pytest.mark.slow
-def test_the_manual_s_examples_run(session, tmp_path, capsys):
+def test_the_manual_s_examples_run(session, cli, mirror, store, tmp_path, capfd):
+    mirror.baseline(1, relevant(1), record(2))
+    cli("nightly", mirror, "--store", store, "--no-spark")
     page = (Path(__file__).parents[1] / "docs" / "reference" / "spark.md").read_text()
     code = "".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
     frames = {"articles": session.createDataFrame(FEW), "labelled": session.createDataFrame(ARTICLES)}
-    exec(code.replace('"pipeline"', repr(str(tmp_path / "pipeline"))), frames)
+    frames["spark"] = session
+    exec(re.sub('"(pipeline|store)"', lambda name: repr(str(tmp_path / name[1])), code), frames)
     assert frames["pairs"].count() > 0
-    assert capsys.readouterr().out.count("sentence|") == 2
+    assert capfd.readouterr().out.count("sentence|") == 2
 
 
 @pytest.mark.parametrize("marks", ["not slow", pytest.param("slow", marks=pytest.mark.slow)])

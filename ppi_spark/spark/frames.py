@@ -12,6 +12,7 @@ import pyarrow as pa
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
+    from pyspark.sql.types import StructType
 
 Method = Callable[[pa.Table], pa.Table]
 
@@ -33,7 +34,7 @@ def is_spark_frame(table: object) -> bool:
 
 def map_frame(frame: "DataFrame", method: Method) -> "DataFrame":
     """The method's rows for each batch of the frame. It is lazy, and needs no shuffle."""
-    from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+    from pyspark.sql.pandas.types import to_arrow_schema
     from pyspark.sql.types import StructField, StructType
 
     content = pickle.dumps(method)
@@ -46,9 +47,15 @@ def map_frame(frame: "DataFrame", method: Method) -> "DataFrame":
         (column.name, kind): StructField(column.name, column.dataType, True, column.metadata)
         for column, kind in zip(frame.schema, given.types, strict=True)
     }
-    columns = zip(from_arrow_schema(result), result.types, strict=True)
+    columns = zip(spark_schema(result), result.types, strict=True)
     schema = StructType([own.get((column.name, kind), column) for column, kind in columns])
     return frame.mapInArrow(partial(_map_batches, packed), schema)
+
+
+def spark_schema(schema: pa.Schema) -> "StructType":
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    return from_arrow_schema(schema)
 
 
 def _map_batches(packed: _Packed, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -1,11 +1,14 @@
 """A store's current rows as Spark DataFrames."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from ppi_spark.spark.frames import spark_schema
 from ppi_spark.storage import Location
+from ppi_spark.store.part import Part
 from ppi_spark.store.schemas import REVISION_ID, STORED, SUPERSEDED, TABLES, kind_of
 from ppi_spark.store.snapshot import Snapshot
 
@@ -13,12 +16,27 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 
+_NO_CONNECTOR = re.compile(r"No FileSystem for scheme|Class org\.apache\.hadoop\.fs\.\S+ not found")
+
+
 def to_spark(snapshot: Snapshot, spark: "SparkSession", table: str) -> "DataFrame":
-    """Spark's own Parquet reader opens the store's files, so it skips columns and row groups as usual."""
+    """Spark's own Parquet reader opens the store's files, so it skips columns and row groups as usual.
+
+    A Spark with no connector for the store's bucket gets the same rows from Python tasks.
+    """
+    from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
+
     files = snapshot.files(table)
     if not files:
         return spark.createDataFrame(TABLES[table].empty_table())
-    rows = _read(spark, files, STORED[kind_of(table)])
+    try:
+        rows = _read(spark, files, STORED[kind_of(table)])
+        _ = rows.schema  # Spark Connect would otherwise look for the files only when the query runs.
+    except (Py4JError, PySparkException) as error:
+        if not _NO_CONNECTOR.search(str(error)):
+            raise
+        return _read_in_python(spark, [part for part in snapshot.parts if part.rows], table)
     if snapshot.superseded and snapshot.has_superseded_rows:
         # Even a year of MEDLINE's revisions is 100 MB of keys, and a broadcast spares shuffling the text.
         superseded = _read(spark, [snapshot.superseded], SUPERSEDED).hint("broadcast")
@@ -27,10 +45,17 @@ def to_spark(snapshot: Snapshot, spark: "SparkSession", table: str) -> "DataFram
 
 
 def _read(spark: "SparkSession", files: list[Location], schema: pa.Schema) -> "DataFrame":
-    from pyspark.sql.pandas.types import from_arrow_schema
-
-    reader = spark.read.schema(from_arrow_schema(schema)).option("parquet.page.verify-checksum.enabled", True)
+    reader = spark.read.schema(spark_schema(schema)).option("parquet.page.verify-checksum.enabled", True)
     return reader.parquet(*map(_hadoop_path, files))
+
+
+def _read_in_python(spark: "SparkSession", parts: list[Part], table: str) -> "DataFrame":
+    def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for number in (number for batch in numbers for number in batch["id"].to_pylist()):
+            for rows in parts[number].groups(table, TABLES[table].names):
+                yield from rows.to_batches()
+
+    return spark.range(len(parts), numPartitions=len(parts)).mapInArrow(read, spark_schema(TABLES[table]))
 
 
 def _hadoop_path(file: Location) -> str:
