@@ -42,6 +42,7 @@ def learning_curve(bench: Bench, pool: pa.Table, test: pa.Table, name: str) -> N
             decided = pool.take(np.random.default_rng(draw).permutation(len(pool))[:size])
             labels = decided["label"].to_numpy()
             shutil.rmtree(store / "decisions", ignore_errors=True)
+            (store / "decisions.last").unlink(missing_ok=True)
             decide(store, decided["record_id"].to_numpy(), labels)
             rankings = (
                 learn(snapshot, shipped, Tally())[0].score(test),

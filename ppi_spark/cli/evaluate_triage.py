@@ -89,7 +89,7 @@ def evaluate_triage(
         report = step.evaluate_model(models.load(), test, others)
     report.show()
     if folder:
-        report.write(folder)
+        dataclasses.replace(report, tested_on=[file.name for file in locations(files)]).write(folder)
     summary(f"Wrote the report to {folder}" if folder else "Evaluated", tally)
 
 

@@ -35,7 +35,10 @@ Out = Annotated[
 ]
 OutFolder = Annotated[str, Option("--out", metavar="FOLDER", help="The folder to write.")]
 ReportFolder = Annotated[
-    str | None, Option("--out", metavar="FOLDER", help="Also write report.json and report.html here.")
+    str | None,
+    Option(
+        "--out", metavar="OUT", help="Also write the report: an .html or .json file, or a folder of both."
+    ),
 ]
 Workers = Annotated[int | None, Option(min=1, help="XGBoost workers. Default: one a task slot.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]

@@ -64,9 +64,9 @@ def queue(
         note("`ppi-spark nightly` has not run on this store, so this is the backlog.")
     checks = waiting.spot_checks(spot_checks)
     if target and is_page:
-        from ppi_spark.curation.queue_page import write_queue_page
+        from ppi_spark.pipeline.store_pages import write_queue_page
 
-        written = write_queue_page(waiting, checks, top, target, waiting.model, pairs)
+        written = write_queue_page(waiting, checks, top, target, pairs)
     else:
         written = write_tables(waiting.rows(top, checks), QUEUE, target)
     total = waiting.tally[TO_READ] + len(checks)

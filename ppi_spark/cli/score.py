@@ -53,10 +53,11 @@ def score(
     if target and suffix == ".html":
         from ppi_spark.pipeline.digest import write_digest
 
-        write_digest(articles, target, title="Ranked articles", model=triage.fast, store=root)
+        written = write_digest(articles, target, title="Ranked articles", model=triage.fast, store=root)
     else:
-        write_tables([articles], articles.schema, target)
-    summary(f"Wrote {len(articles):,} articles to {target or 'standard output'}", tally)
+        written = write_tables([articles], articles.schema, target)
+    part = f"the best {written:,} of {len(articles):,}" if written < len(articles) else f"{written:,}"
+    summary(f"Wrote {part} articles to {target or 'standard output'}", tally)
 
 
 def _score_store(

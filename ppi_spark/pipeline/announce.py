@@ -16,6 +16,7 @@ from ppi_spark.formats.merging import with_column
 from ppi_spark.formats.ranking import in_order
 from ppi_spark.formats.works import LINK_COLUMNS, Works, links_of
 from ppi_spark.formats.writing import write_tables
+from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pipeline.digest import write_digest
 from ppi_spark.pipeline.news import relevant_arrivals
@@ -43,6 +44,7 @@ class Lists:
 
     snapshot: Snapshot
     model: TriageModel
+    genes: GeneIndex
     known: KnownPairs | None
     tally: Tally
 
@@ -101,6 +103,7 @@ class Lists:
                 title=f"Night {night.number}, {night.date}",
                 model=self.model,
                 interactions=pairs,
+                genes=self.genes,
                 store=self.snapshot.root,
                 notices=notices,
                 known=self.known,

@@ -1,7 +1,6 @@
 """Writes a digest: explains the articles' scores, finds their proteins, and adds what the team knows."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Ids
 from ppi_spark.curation.decisions import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, DecisionLog, Decisions
+from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import DOCUMENTS, Tally, as_documents
 from ppi_spark.formats.interactions import KEYED_INTERACTIONS, with_article_columns
@@ -20,8 +20,6 @@ from ppi_spark.pages.digest import PROTEINS, Digest
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.storage import Location
-from ppi_spark.store.schemas import ARTICLES
-from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.triage.model import TriageModel
 
 DIGEST_LIMIT = 5000
@@ -60,14 +58,14 @@ def write_digest(
     interactions = interactions.filter(np.isin(interactions["record_id"], ids))
     if known:
         interactions = interactions.append_column("new", known.is_new(interactions))
-    decisions = DecisionLog(store).read() if store else Decisions.none()
+    decisions, warnings = _recorded(store)
     page = Digest(
         title=title,
         articles=shown.append_column("reasons", model.reasons(shown)),
         desk=str(store or out),
         curator=curator,
         total=total or len(articles),
-        notices=notices,
+        notices=[*notices, *warnings],
         marks=_team_marks(shown, decisions, known) | {name: np.isin(ids, own) for name, own in marks.items()},
         proteins=proteins,
         synonyms=_synonyms(genes, proteins["gene_id"]),
@@ -97,30 +95,12 @@ def write_pairs_page(
     return len(best)
 
 
-def write_best_pairs(
-    snapshot: Snapshot, pairs: Iterable[pa.Table], out: Location, title: str, genes: GeneIndex | None = None
-) -> int:
-    """`write_pairs_page` for a store's pairs."""
-    is_scored = snapshot.has("articles")
-    articles_of = partial(snapshot.lookup, columns=(ARTICLES if is_scored else DOCUMENTS).names)
-    model = TriageModel.load(snapshot.triage_model if is_scored else None)
-    return write_pairs_page(
-        pairs, articles_of, out, title=title, model=model, genes=genes, store=snapshot.root
-    )
-
-
-def not_searched(snapshot: Snapshot, record_ids: Ids) -> Ids:
-    """The articles that have no stored pairs because extraction read only the best ones."""
-    extraction = snapshot.manifest.extraction
-    if not (extraction and extraction.scoring and snapshot.has("interactions")):
-        return record_ids[:0]
-    stored = snapshot.lookup(record_ids, ["record_id", "score"])
-    return stored["record_id"].to_numpy()[stored["score"].to_numpy() < np.float32(extraction.min_score)]
-
-
-def stored_pairs(snapshot: Snapshot, record_ids: Ids) -> pa.Table | None:
-    """None if the store has no pairs to give, so that the digest finds them itself."""
-    return snapshot.interactions_of(record_ids) if snapshot.has("interactions") else None
+def _recorded(store: Location | None) -> tuple[Decisions, list[str]]:
+    """The team's decisions, or else a notice: a damaged log must not hold back a night's list."""
+    try:
+        return DecisionLog(store).read() if store else Decisions.none(), []
+    except InputError as error:
+        return Decisions.none(), [f"Articles that are decided or curated are not marked here: {error}."]
 
 
 def _scored(articles: pa.Table, model: TriageModel) -> pa.Table:

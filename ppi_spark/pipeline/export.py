@@ -117,8 +117,8 @@ def _write_part(selection: Selection, out: Location, numbered: tuple[int, Part])
 
 def _write_page(snapshot: Snapshot, selection: Selection, out: Location, tally: Tally) -> None:
     """A digest of the best articles, or of the articles with the best pairs."""
-    from ppi_spark.pipeline.digest import DIGEST_LIMIT, stored_pairs, write_best_pairs, write_digest
-    from ppi_spark.triage.model import TriageModel
+    from ppi_spark.pipeline.digest import DIGEST_LIMIT
+    from ppi_spark.pipeline.store_pages import write_articles_page, write_best_pairs
 
     if selection.table == "documents":
         raise InputError(f"{out}: a digest needs scores; use `export articles`")
@@ -129,14 +129,7 @@ def _write_page(snapshot: Snapshot, selection: Selection, out: Location, tally: 
     # One more than a page holds is enough to know that it shows only a part.
     limited = replace(selection, top=min(selection.top or DIGEST_LIMIT + 1, DIGEST_LIMIT + 1))
     found = joined(limited.from_store(snapshot, tally), ARTICLES)
-    articles, is_cut = found[:DIGEST_LIMIT], len(found) > DIGEST_LIMIT
-    write_digest(
-        articles,
-        out,
-        title=title,
-        model=TriageModel.load(snapshot.triage_model),
-        interactions=stored_pairs(snapshot, articles["record_id"].to_numpy()),
-        store=snapshot.root,
-        notices=[f"This page holds only the best {DIGEST_LIMIT:,} articles."] if is_cut else [],
+    notices = (
+        [f"This page holds only the best {DIGEST_LIMIT:,} articles."] if len(found) > DIGEST_LIMIT else []
     )
-    tally[WRITTEN] += len(articles)
+    tally[WRITTEN] += write_articles_page(snapshot, found[:DIGEST_LIMIT], out, title=title, notices=notices)

@@ -88,7 +88,7 @@ class Nightly:
             return snapshot.manifest
         files = self.models.known_files
         known = KnownPairs.load(files, self.models.genes, tally) if files else None
-        lists = Lists(snapshot, self.models.triage.fast, known, tally)
+        lists = Lists(snapshot, self.models.triage.fast, self.models.genes, known, tally)
         if lost:
             lists.make_again(lost)
         return lists.announce(runner) if is_due else snapshot.manifest

@@ -36,10 +36,10 @@ def from_files(
     else:
         pairs = search.in_documents(documents, KEYED_INTERACTIONS)
     if out and out.suffix == ".html":
-        from ppi_spark.pipeline.digest import write_digest
+        from ppi_spark.pipeline.digest import write_pairs_page
 
-        write_digest(documents, out, title=_TITLE, interactions=pairs, store=store)
-        return len(pairs)
+        genes = extractor.genes
+        return write_pairs_page([pairs], lambda _: documents, out, title=_TITLE, genes=genes, store=store)
     return write_annotations([(documents, pairs)], pairs.schema, out)
 
 
@@ -47,9 +47,9 @@ def from_store(snapshot: Snapshot, search: PairSearch, out: Location | None, run
     """Answer a gene question, and return the number of pairs written."""
     found = search.in_store(snapshot, runner)
     if out and out.suffix == ".html":
-        from ppi_spark.pipeline.digest import write_best_pairs
+        from ppi_spark.pipeline.store_pages import write_best_pairs
 
-        return write_best_pairs(snapshot, (pairs for _, pairs in found), out, _TITLE)
+        return write_best_pairs(snapshot, (pairs for _, pairs in found), out, _TITLE, search.models.genes)
     if output_suffix(out, ANNOTATION_SUFFIXES) in TABLE_SUFFIXES:
         return write_tables((pairs for _, pairs in found), STORED_INTERACTIONS, out)
     batches = ((part.lookup(pairs["record_id"]), pairs) for part, pairs in found)

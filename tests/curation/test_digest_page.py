@@ -1,7 +1,9 @@
 """The digest in headless Chromium. All articles are made up."""
 
+import json
 from datetime import UTC, datetime
 
+import lxml.html
 import pyarrow as pa
 import pytest
 from made_up import article_set, record, relevant
@@ -236,14 +238,63 @@ def test_a_phone_can_list_decide_and_undo(show):
     assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == [360, 700]
 
 
-def test_an_article_that_extraction_passed_over_says_so(cli, browse, tmp_path):
-    store, out = tmp_path / "store", tmp_path / "queue.html"
+@pytest.fixture
+def small_store(cli, tmp_path):
     (tmp_path / "articles.xml").write_bytes(article_set(relevant(1), record(2)))
-    cli("ingest", tmp_path / "articles.xml", "--store", store, "--no-spark")
+    cli("ingest", tmp_path / "articles.xml", "--store", tmp_path / "store", "--no-spark")
     for command in ("score", "extract"):
-        cli(command, "--store", store, "--no-spark")
-    cli("queue", "--store", store, "--backlog", "--min-score", 0, "--spot-checks", 0, "--out", out)
-    page = browse(out)
+        cli(command, "--store", tmp_path / "store", "--no-spark")
+    return tmp_path / "store"
+
+
+def page_data(path):
+    return json.loads(lxml.html.parse(path).find(".//script[@id='data']").text)
+
+
+def test_an_article_that_extraction_passed_over_says_so(cli, browse, small_store, tmp_path):
+    cli("export", "articles", "--store", small_store, "--out", tmp_path / "all.html")
+    page = browse(tmp_path / "all.html")
     assert "not searched" not in page.text_content("#article")
     press(page, "j")
     assert "was not searched for pairs" in page.text_content(".pairs")
+
+
+def test_a_damaged_log_leaves_a_page_with_a_notice(cli, small_store, tmp_path):
+    (small_store / "decisions").mkdir()
+    (small_store / "decisions" / "00000001.parquet").write_bytes(b"rubble")
+    cli("score", tmp_path / "articles.xml", "--store", small_store, "--out", tmp_path / "page.html")
+    assert "00000001.parquet is damaged" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_a_page_holds_what_its_command_says_that_it_wrote(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("ppi_spark.pipeline.digest.DIGEST_LIMIT", 3)
+    file, out = tmp_path / "articles.xml", tmp_path / "page.html"
+    with_a_pair = record(9, "A survey of rural hospitals.", "RAD51 binds BRCA2.")
+    file.write_bytes(article_set(*(record(pmid, "Two-hybrid screens.") for pmid in range(1, 5)), with_a_pair))
+    assert "Wrote the best 3 of 5 articles" in cli("score", file, "--out", out).err
+    assert len(page_data(out)["articles"]) == 3
+    assert "Wrote 1 pair" in cli("extract", file, "--out", out, "--overwrite").err
+    assert [(one["pmid"], len(one["pairs"])) for one in page_data(out)["articles"]] == [(9, 1)]
+    file.write_bytes(article_set(record(1, "Made up.", "We measured RAD51, BRCA2, TP53 and MDM2 in mice.")))
+    assert "Wrote 3 pairs" in cli("extract", file, "--candidates", "--out", out, "--overwrite").err
+    assert [pair["flags"] for pair in page_data(out)["articles"][0]["pairs"]] == [["below the threshold"]] * 3
+    assert "Wrote 0 pairs" in cli("extract", file, "--out", out, "--overwrite").err
+    assert page_data(out)["articles"] == []
+
+
+def test_a_stores_page_knows_the_synonyms_of_its_gene_files(cli, tmp_path):
+    store, genes = tmp_path / "store", tmp_path / "made_up.gene_info"
+    columns = (
+        "#tax_id GeneID Symbol LocusTag Synonyms dbXrefs chromosome map_location description type_of_gene"
+    )
+    gene = "9606 5888 RAD51 - MADEUP1 - 15 - recombinase protein-coding"
+    genes.write_text(f"{columns}\n{gene}\n".replace(" ", "\t"))
+    (tmp_path / "articles.xml").write_bytes(article_set(record(1, "Made up.", "Human RAD51 binds BRCA2.")))
+    cli("ingest", tmp_path / "articles.xml", "--store", store, "--no-spark")
+    cli("score", "--store", store, "--no-spark")
+    cli("extract", "--store", store, "--all", "--genes", genes, "--no-spark")
+    for table in ("articles", "interactions"):
+        cli("export", table, "--store", store, "--out", tmp_path / f"{table}.html")
+        found = {one["name"]: one for one in page_data(tmp_path / f"{table}.html")["genes"]}
+        assert found["RAD51"]["ids"] == ["5888"]
+        assert "MADEUP1" in found["RAD51"]["synonyms"]
