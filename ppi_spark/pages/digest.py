@@ -99,7 +99,8 @@ class Digest:
         interactions, decisions, proteins = map(
             _by_record, (self.interactions, self.decisions, self.proteins)
         )
-        below = ~self.articles["relevant"].to_numpy()
+        # A spot check is to be read whatever its score, so the filter on low scores must not hide it.
+        below = ~(self.articles["relevant"].to_numpy() | self.marks.get("spot_check", False))
         marks = {**own_marks(self.articles), "below_threshold": below, **self.marks}
         columns = [name for name in _ARTICLE_COLUMNS if name in self.articles.column_names]
         articles = []
