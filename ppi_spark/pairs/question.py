@@ -76,7 +76,7 @@ class GeneQuestion:
         found = np.zeros(len(documents), bool)
         for rows, batch in self._screened(documents):
             tagged = tagger.tag_documents(batch)
-            mentions = _with_text(self.genes.mentions(tagged, batch["mesh"]), tagged)
+            mentions = with_text(self.genes.mentions(tagged, batch["mesh"]), tagged)
             found[rows[self.count_mentions(mentions, "document", Tally(), counts)]] = True
         return found
 
@@ -87,7 +87,7 @@ class GeneQuestion:
         tables, before = [], tally[MENTIONING]
         for _, batch in self._screened(documents):
             tagged, mentions = extractor.mentions(batch)
-            written = _with_text(mentions, tagged)
+            written = with_text(mentions, tagged)
             self.count_mentions(written, "document", tally, counts)
             pairs = extractor.pairs_of(tagged, mentions, tally, favoured=self.is_asked(written))
             tables.append(
@@ -153,12 +153,14 @@ class GeneQuestion:
     def _sought(self) -> dict[str, pa.Array]:
         """For each way of matching, a key for every asked gene."""
         ids = pa.array([gene.gene_id or 0 for gene in self.asked], pa.int64())
-        symbols, typed = (
-            _keys([getattr(gene, field) for gene in self.asked]) for field in ("symbol", "asked")
-        )
         # A mention with an id has its symbol for a name, which hides an ambiguous name that was asked for.
-        unresolved = pa.array(typed, mask=np.array([bool(gene.symbol) for gene in self.asked]))
-        return {"id": ids, "symbol": pa.array(symbols), "typed": pa.array(typed), "unresolved": unresolved}
+        names = {
+            "symbol": [gene.symbol for gene in self.asked],
+            "typed": [gene.asked for gene in self.asked],
+            "unresolved": [None if gene.symbol else gene.asked for gene in self.asked],
+        }
+        keys = {way: _keys(own) for way, own in names.items()}
+        return {"id": ids} | {way: pa.array(own, mask=own == _keys([""])) for way, own in keys.items()}
 
     @cached_property
     def _family_keys(self) -> tuple[Keys, Indices]:
@@ -168,11 +170,11 @@ class GeneQuestion:
         return np.sort(keys), genes[np.argsort(keys)]
 
     def _matches(self, table: pa.Table, prefix: str) -> _Matches:
-        sought, names = self._sought, name_keys(table[f"{prefix}name"])
+        sought, names = self._sought, _column_keys(table[f"{prefix}name"])
         places = [pc.index_in(table[f"{prefix}gene_id"], sought["id"])]
         places += [pc.index_in(names, sought[way]) for way in ("symbol", "typed")]
         if sought["unresolved"].null_count < len(self.asked):
-            places.append(pc.index_in(name_keys(table[f"{prefix}text"]), sought["unresolved"]))
+            places.append(pc.index_in(_column_keys(table[f"{prefix}text"]), sought["unresolved"]))
         direct = pc.coalesce(*places).fill_null(-1).to_numpy()
         rows = np.flatnonzero(direct >= 0)
         keys, genes = self._family_keys
@@ -184,7 +186,7 @@ class GeneQuestion:
     @cached_property
     def _screen(self) -> Screen:
         known = self.genes.dictionary
-        rows = np.flatnonzero(np.isin(name_keys(known.genes["symbol"]), self._sought["symbol"]))
+        rows = np.flatnonzero(np.isin(name_keys(known.genes["symbol"]), self._sought["symbol"].drop_null()))
         # A synonym of two letters gets an id only beside another name of its gene.
         enough = (known.name_kind < SYNONYM) | (pc.utf8_length(known.names).to_numpy() > 2)
         typed = [gene.asked for gene in self.asked if not is_identifier(gene.asked)]
@@ -204,13 +206,20 @@ class GeneQuestion:
             rows = rows[len(batch) :]
 
 
-def _with_text(mentions: pa.Table, tagged: "Tagged") -> pa.Table:
+def with_text(mentions: pa.Table, tagged: "Tagged") -> pa.Table:
+    """The mentions with `text`, as the article writes them."""
     spans = (mentions[edge].to_numpy() for edge in ("first_token", "end_token"))
     return mentions.append_column("text", tagged.tokens.span_text(*spans))
 
 
 def _keys(names: Sequence[str | None]) -> Keys:
     return name_keys(pa.array(names, pa.string()))
+
+
+def _column_keys(names: pa.ChunkedArray) -> Keys:
+    """A store's names repeat, so each is keyed once."""
+    encoded = pc.dictionary_encode(names.fill_null("").combine_chunks())
+    return name_keys(encoded.dictionary)[encoded.indices.to_numpy()]
 
 
 def _articles_by_gene(articles: Integers, genes: Indices) -> Counter[int]:

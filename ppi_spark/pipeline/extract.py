@@ -11,6 +11,7 @@ from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import with_article_columns
 from ppi_spark.genes.keys import cased_keys, paired
 from ppi_spark.pairs.extractor import PAIRS, SEARCHED, Extractor
+from ppi_spark.pairs.question import with_text
 from ppi_spark.pipeline.derive import Derivation, Results, derive
 from ppi_spark.pipeline.models import Models
 from ppi_spark.spark.runner import Runner
@@ -64,18 +65,17 @@ def _search(extractor: Extractor, min_score: float, parts: list[Part], tally: Ta
 
 
 def _mention_counts(tagged: Tagged, mentions: pa.Table, documents: pa.Table) -> pa.Table:
-    """One row for each way in which an article writes each gene."""
-    text = tagged.tokens.span_text(*(mentions[edge].to_numpy() for edge in ("first_token", "end_token")))
+    """One row for each way in which an article writes each gene, and an empty one if it names none."""
+    mentions = with_text(mentions, tagged)
     gene = paired(mentions["entity"].to_numpy(), mentions["gene_id"].fill_null(0).to_numpy())
-    _, firsts, counts = np.unique(paired(gene, cased_keys(text)), return_index=True, return_counts=True)
-    order = np.argsort(firsts)
-    rows = (
-        mentions.append_column("text", text)
-        .take(firsts[order])
-        .append_column("count", pa.array(counts[order]))
+    _, firsts, counts = np.unique(
+        paired(gene, cased_keys(mentions["text"])), return_index=True, return_counts=True
     )
-    keys = documents.select(["record_id", REVISION_ID]).take(rows["document"])
-    schema = STORED["mention_counts"]
-    return pa.table(
-        [(keys if name in keys.column_names else rows)[name] for name in schema.names], schema.names
-    ).cast(schema)
+    named = mentions.select(["document", "text", "name", "gene_id"]).take(firsts)
+    named = named.append_column("count", pa.array(counts))
+    silent = np.setdiff1d(np.arange(len(documents), dtype=np.int32), named["document"])
+    empty = pa.table({"document": silent, "count": np.zeros(len(silent), np.int64)})
+    rows = pa.concat_tables([named, empty], promote_options="default").sort_by("document")
+    for key in ("record_id", REVISION_ID):
+        rows = rows.append_column(key, documents[key].take(rows["document"]))
+    return rows.select(STORED["mention_counts"].names).cast(STORED["mention_counts"])

@@ -53,7 +53,7 @@ class Network:
                 f"the pairs of {snapshot.root} came from other gene files or models; leave out --genes, "
                 f"--taxon and --model, or first give them to `ppi-spark extract --store {snapshot.root}`"
             )
-        return self.of_pairs(pairs for _, pairs in self.search.in_store(snapshot, runner))
+        return self.of_pairs(self.search.in_store(snapshot, runner))
 
     def of_pairs(self, pairs: Iterable[pa.Table]) -> Iterator[pa.Table]:
         if self.orthologues:

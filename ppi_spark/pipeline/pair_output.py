@@ -49,8 +49,8 @@ def from_store(snapshot: Snapshot, search: PairSearch, out: Location | None, run
     if out and out.suffix == ".html":
         from ppi_spark.pipeline.store_pages import write_best_pairs
 
-        return write_best_pairs(snapshot, (pairs for _, pairs in found), out, _TITLE, search.models.genes)
+        return write_best_pairs(snapshot, found, out, _TITLE, search.models.genes)
     if output_suffix(out, ANNOTATION_SUFFIXES) in TABLE_SUFFIXES:
-        return write_tables((pairs for _, pairs in found), STORED_INTERACTIONS, out)
-    batches = ((part.lookup(pairs["record_id"]), pairs) for part, pairs in found)
+        return write_tables(found, STORED_INTERACTIONS, out)
+    batches = ((snapshot.lookup(pairs["record_id"]), pairs) for pairs in found)
     return write_annotations(batches, STORED_INTERACTIONS, out)

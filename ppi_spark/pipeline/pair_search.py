@@ -1,6 +1,7 @@
 """Finds the pairs that a user asks for, in some articles or in a store."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from ppi_spark.pairs.extractor import Extractor
 
 NOT_SEARCHED = "articles not searched, as triage ranks them low (--scan reads them too)"
+# Enough to pay the fixed cost of matching names seldom, in a few dozen megabytes.
+_PARTS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -64,18 +67,18 @@ class PairSearch:
             pairs = extractor.keyed_pairs(documents, self.tally, schema)
         return Filters(min_score=self.filters.min_score).apply(pairs, self.tally)
 
-    def in_store(self, snapshot: Snapshot, runner: Runner) -> Iterator[tuple[Part, pa.Table]]:
-        """Each part with its pairs. A question scans only the parts from which nothing was extracted."""
+    def in_store(self, snapshot: Snapshot, runner: Runner) -> Iterator[pa.Table]:
+        """A question scans only the parts from which nothing was extracted, and looks up the rest."""
         parts = [part for part in snapshot.parts if part.rows]
         if not (question := self.question):
             for part in track(parts, "Reading pairs"):
-                yield part, self.filters.on_pairs(part.read("interactions"), part.lookup, self.tally)
+                yield self.filters.on_pairs(part.read("interactions"), part.lookup, self.tally)
             return
         afresh = self.scan or not self.models.extracts_as_stored
+        stored = [] if afresh else [part for part in parts if part.has("mention_counts")]
         scanned = [part for part in parts if afresh or not part.has("mention_counts")]
-        for part in parts:
-            if part.has("mention_counts") and not afresh:
-                yield part, self._look_up(question, part)
+        for first in range(0, len(stored), _PARTS_AT_ONCE):
+            yield self._look_up(question, snapshot, stored[first : first + _PARTS_AT_ONCE])
         if scanned:
             with runner.scratch_folder(snapshot.root) as scratch:
                 shared = runner.share((question, self.models.extractor))
@@ -83,21 +86,23 @@ class PairSearch:
                 for tally, counts in runner.map(task, scanned, "Reading articles", lambda part: part.rows):
                     self.tally.update(tally)
                     self.counts.update(counts)
-                yield from ((part, read_parquet(_answer_file(scratch, part))) for part in scanned)
+                yield from (read_parquet(_answer_file(scratch, part)) for part in scanned)
 
     def coverage(self) -> pa.Table | None:
         return self.question.coverage(self.counts, self.tally[NOT_SEARCHED]) if self.question else None
 
-    def _look_up(self, question: GeneQuestion, part: Part) -> pa.Table:
-        if part.extraction and part.extraction.scoring:
-            self.tally[NOT_SEARCHED] += part.rows - len(part.articles(["score"], part.extraction.min_score))
-        mentions = part.read("mention_counts", ["record_id", "text", "name", "gene_id"])
-        mentions = self.filters.unscored.on_pairs(
-            mentions.filter(question.is_asked(mentions)), part.lookup, self.tally
-        )
-        articles = question.count_mentions(mentions, "record_id", self.tally, self.counts)
-        pairs = question.matching(part.interactions_of(articles), "record_id", self.tally, self.counts)
-        return Filters(min_score=self.filters.min_score).apply(pairs, self.tally)
+    def _look_up(self, question: GeneQuestion, snapshot: Snapshot, parts: list[Part]) -> pa.Table:
+        tally, columns = self.tally, ["record_id", "text", "name", "gene_id"]
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            mentions = pa.concat_tables(pool.map(lambda part: part.read("mention_counts", columns), parts))
+            tally[NOT_SEARCHED] += sum(part.rows for part in parts) - len(mentions["record_id"].unique())
+            mentions = self.filters.unscored.on_pairs(
+                mentions.filter(question.is_asked(mentions)), snapshot.lookup, tally
+            )
+            articles = question.count_mentions(mentions, "record_id", tally, self.counts)
+            pairs = pa.concat_tables(pool.map(lambda part: part.interactions_of(articles), parts))
+        pairs = question.matching(pairs, "record_id", tally, self.counts)
+        return Filters(min_score=self.filters.min_score).apply(pairs, tally)
 
 
 def _scan(

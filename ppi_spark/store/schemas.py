@@ -28,7 +28,7 @@ MENTION_COUNTS = pa.schema(
         ("count", pa.int32()),
     ]
 )
-"""How often an article that was searched for pairs mentions a name."""
+"""How often an article that was searched for pairs mentions a name. One that has none has a row of 0."""
 
 TABLES = {
     "documents": DOCUMENTS,
