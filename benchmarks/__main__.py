@@ -13,7 +13,7 @@ from benchmarks.catalogue import GROUPS
 from benchmarks.harness import ROOT, Bench, print_row
 
 # Each is a module with a `run`, about one question.
-STUDIES = ["tagging", "templates", "formats", "rerank"]
+STUDIES = ["tagging", "templates", "formats", "exports", "rerank"]
 LONG_STUDIES = ["queues", "learning", "nights", "awkward", "scale", "kills"]
 
 

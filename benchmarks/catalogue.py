@@ -103,7 +103,18 @@ STORE = [
     Feature(
         "`export network --partners-of` 5 hubs",
         "export network --store {store} --partners-of TP53,AKT1,EGFR,SRC,MYC --out {out}.parquet",
-        peer="pubmed_parser",
+        "p.open_store('{store}').network(partners_of='TP53,AKT1,EGFR,SRC,MYC')",
+        share=0,
+    ),
+    Feature(
+        "The same with `--scan`",
+        "export network --store {store} --partners-of TP53,AKT1,EGFR,SRC,MYC --scan --out {out}.parquet",
+        floor="parquet",
+    ),
+    Feature(
+        "`sql`, describing each column",
+        "sql summarize/**/articles --store {store}",
+        "p.open_store('{store}').sql('summarize articles')",
         floor="parquet",
     ),
     Feature(
