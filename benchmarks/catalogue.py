@@ -113,7 +113,7 @@ STORE = [
     ),
     Feature(
         "`sql`, describing each column",
-        "sql summarize/**/articles --store {store}",
+        "sql 'summarize articles' --store {store}",
         "p.open_store('{store}').sql('summarize articles')",
         floor="parquet",
     ),
