@@ -1,7 +1,7 @@
 """What each export calls each field of an article. To read a new column or tag, add it here.
 
-`table` lists column titles, whose case and punctuation do not matter. The other keys list tags.
-Of several that a record has, the first in the list is read.
+`table` lists column titles, whose case and punctuation do not matter. The other keys list
+the tags or titles of one layout. Of several that a record has, the first in the list is read.
 """
 
 _NAMES = {
@@ -48,7 +48,8 @@ _NAMES = {
     "journal_title": {
         "table": "journal title, source title, publication title, journal name, periodical full, "
         "primary_location.source.display_name, host_venue.display_name, pubtitle, secondary title, "
-        "publication, venue, source",
+        "publication, venue",
+        "cochrane": "source",
         "ris": "T2, JF, JO",
         "wos": "SO",
         "ovid": "NJ, JN, SO",
@@ -91,7 +92,8 @@ _NAMES = {
     },
     "pmc": {"table": "pmc, pmcid, pmc id", "bibtex": "pmcid, pmc"},
     "publication_types": {
-        "table": "publication types, publication type, document type, doctype, content type, type",
+        "table": "publication types, publication type, document type, doctype, content type",
+        "openalex": "type",
         "ris": "PT, M3",
         "wos": "DT",
         "ovid": "PT",
@@ -197,6 +199,8 @@ _NAMES = {
 }
 
 FIELDS = tuple(_NAMES)
+TABLE_MARKS = {"ut": "wos", "ui": "ovid", "pt": "wos", "centralid": "cochrane", "isretracted": "openalex"}
+"""A column that shows whose table it is, so that titles which could mean anything elsewhere count too."""
 
 
 def names_of(field: str, layout: str = "table") -> list[str]:

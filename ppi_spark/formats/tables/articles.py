@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.formats.documents import DOCUMENTS, Place, as_documents, check_text_sizes
-from ppi_spark.formats.field_names import FIELDS, names_of
+from ppi_spark.formats.field_names import FIELDS, TABLE_MARKS, names_of
 from ppi_spark.formats.html_text import without_markup
 from ppi_spark.formats.opening import UnrecognisedFileError
 from ppi_spark.formats.own_pmids import own_pmids
@@ -81,13 +81,14 @@ def free_name(name: str, taken: list[str]) -> str:
 
 
 def _names(names: Sequence[str], field: str) -> list[str]:
-    """The columns that hold a field, the best first. Web of Science and Ovid title theirs with tags."""
-    layout = "wos" if "UT" in names or names[0] == "PT" else "ovid" if "UI" in names else ""
+    """The columns that hold a field, the best first."""
     by_key = {column_key(name): name for name in reversed(names)}
+    layout = next((layout for mark, layout in TABLE_MARKS.items() if mark in by_key), "")
     keys = dict.fromkeys(map(column_key, (field, *names_of(field), *names_of(field, layout))))
-    found = [by_key[key] for key in keys if key in by_key]
+    found = list(dict.fromkeys([field] * (field in names) + [by_key[key] for key in keys if key in by_key]))
     # The Excel export of Web of Science has "J" as its "Publication Type".
-    return found[::-1] if field == "publication_types" and "documenttype" in by_key else found
+    is_wos_excel = field == "publication_types" and field not in names and "documenttype" in by_key
+    return found[::-1] if is_wos_excel else found
 
 
 def _decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -137,12 +138,12 @@ def _details(own: dict[str, Column], given: dict[str, list[Column]]) -> dict[str
     for field in DOCUMENTS:
         sources = given.get(field.name, []) + given.get("journal_title", []) * (field.name == "journal")
         if sources and field.name not in ("pmid", "title", "abstract", "record_id"):
-            columns[field.name] = pc.coalesce(*(converted(source, field) for source in sources))
-            if (
-                field.name in own
-                and converted(own[field.name], field).null_count == own[field.name].null_count
-            ):
+            column = converted(sources[0], field)
+            if field.name in own and column.null_count == own[field.name].null_count:
                 del own[field.name]
+            for other in sources[1:]:
+                column = pc.coalesce(column, converted(other, field)) if column.null_count else column
+            columns[field.name] = column
     if "publication_types" in columns:
         # Most exports have no column for it, but a publication type.
         types = as_text(columns["publication_types"])

@@ -169,7 +169,8 @@ def converted(column: Column, field: pa.Field) -> Column:
     if pa.types.is_integer(field.type):
         digits = 4 if field.type == pa.int16() else 9
         pattern = _YEAR if field.name == "year" else rf"^(?P<value>\d{{1,{digits}}})$"
-        return extracted(texts, pattern).cast(field.type)
+        ungrouped = pc.replace_substring_regex(texts, r"^([12])[,. ](\d{3})$", r"\1\2")
+        return extracted(ungrouped, pattern).cast(field.type)
     if pa.types.is_date(field.type):
         return parse_days(texts)
     if pa.types.is_boolean(field.type):

@@ -60,10 +60,10 @@ def delimited_rows(text: str, separator: str, header: Row, name: str) -> list[Ro
 
 
 def _one_row_a_line(lines: Sequence[str]) -> bool:
-    # Web of Science never quotes, and ends its rows with one tab more than its header.
-    if lines[0].startswith("PT\t"):
-        return True
     tabs = lines[0].count("\t")
+    # Web of Science ends its rows with one tab more than its header.
+    if lines[0].startswith("PT\t"):
+        return all(line.count("\t") >= tabs for line in lines[:-1] if line.strip())
     if not tabs:
         return not any(line.startswith('"') and line.count('"') % 2 for line in lines)
     return (

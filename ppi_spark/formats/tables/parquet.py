@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -16,7 +17,7 @@ from ppi_spark.storage import Location
 _BATCH_BYTES = 32 << 20
 _SHEET_BYTES = 4 << 20
 _BATCH_ROWS = 32_768
-_PEEK_ROWS = 64
+_PEEK_ROWS = 4096
 
 
 def stream_parquet(location: Location) -> Iterator[Sheet]:
@@ -55,9 +56,9 @@ def _batch_rows(source: pa.NativeFile, metadata: pq.FileMetaData, group: int) ->
     encoded = pq.ParquetFile(source, metadata=metadata, read_dictionary=single + lists)
     try:
         # A dictionary comes whole with the first rows, but a list may be long in any row.
-        first = islice(encoded.iter_batches(_PEEK_ROWS, [group], single), 1)
+        first = islice(encoded.iter_batches(1, [group], single), 1)
         every = encoded.iter_batches(_PEEK_ROWS, [group], lists) if lists else []
-        peeks = ([sum(map(_most_bytes, one.columns)) // len(one) for one in part] for part in (first, every))
+        peeks = ([sum(map(_most_bytes, one.columns)) for one in part] for part in (first, every))
         row_bytes = stored + sum(max(peek, default=0) for peek in peeks)
     except OSError:
         # Delta encodings cannot be read so, and damage shows later. No text is longer than its group.
@@ -66,11 +67,16 @@ def _batch_rows(source: pa.NativeFile, metadata: pq.FileMetaData, group: int) ->
 
 
 def _most_bytes(encoded: pa.Array) -> int:
-    """As if each text were the longest of its dictionary, which comes whole with the first rows."""
+    """Of one row, if each list were the longest, and each text the longest of its dictionary."""
     if pa.types.is_struct(encoded.type):
         return sum(map(_most_bytes, encoded.flatten()))
     if pa.types.is_nested(encoded.type):
-        return _most_bytes(encoded.values)
+        longest = (
+            encoded.type.list_size
+            if pa.types.is_fixed_size_list(encoded.type)
+            else np.diff(encoded.offsets).max(initial=0)
+        )
+        return int(longest) * _most_bytes(encoded.values)
     if pa.types.is_dictionary(encoded.type):
-        return len(encoded) * (pc.max(pc.binary_length(encoded.dictionary)).as_py() or 0)
+        return pc.max(pc.binary_length(encoded.dictionary)).as_py() or 0
     return 0
