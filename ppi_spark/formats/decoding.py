@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 USUAL_CODE_PAGE = "windows-1252"
 
+# The library takes these for a failure, and logs it.
 _EMPTY = b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _given: ContextVar[str | None] = ContextVar("encoding", default=None)
 _guesses: ContextVar[Counter[str] | None] = ContextVar("guesses", default=None)
@@ -48,12 +49,16 @@ def given_encoding() -> str | None:
 
 def decode(content: bytes, source: object) -> str:
     """A whole file or some whole lines of it, with every line ending in a line feed. `source` names it."""
-    tried = _candidates()
-    decoded = _read(content, tried)
-    used = decoded.original_encoding or tried[0]
-    if decoded.contains_replacement_characters or used not in (decoded.detector.sniffed_encoding, *tried):
+    if content in _EMPTY:
+        return ""
+    decoded = _read(content, _candidates())
+    marked = decoded.detector.sniffed_encoding
+    tried = [marked] if marked else _candidates()
+    used = decoded.original_encoding
+    if decoded.contains_replacement_characters or used not in tried:
         raise UnrecognisedFileError(
-            f"{source}: is not text in {' or '.join(tried)}; name its encoding with --encoding"
+            f"{source}: is not text in {' or '.join(tried)}; "
+            "name its encoding with --encoding, or save it as UTF-8"
         )
     if used == USUAL_CODE_PAGE and (guesses := _guesses.get()) is not None:
         guesses[f"file read as {used}, a guess; if its letters are wrong, give --encoding: {source}"] = 1
@@ -62,7 +67,7 @@ def decode(content: bytes, source: object) -> str:
 
 def preview(head: bytes) -> str:
     """The start of any file, well enough to tell its format. It may be cut in the middle of a character."""
-    return _text(_read(head, [*_candidates(), "latin-1"]))
+    return "" if head in _EMPTY else _text(_read(head, [*_candidates(), "latin-1"]))
 
 
 def xml_encoding(head: bytes) -> str:
@@ -72,7 +77,7 @@ def xml_encoding(head: bytes) -> str:
     declared = EncodingDetector.find_declared_encoding(head[:1024]) or "utf-8"
     # A declaration that can be read as ASCII is not in UTF-16, whatever an editor left in it.
     tried = [name for name in (declared, "utf-8") if name != "utf-16"]
-    return _read(head[:16], tried).original_encoding or "utf-8"
+    return _read(head[:16] or b"<", tried).original_encoding or "utf-8"
 
 
 def _candidates() -> list[str]:
@@ -84,8 +89,7 @@ def _candidates() -> list[str]:
 def _read(content: bytes, encodings: list[str]) -> "UnicodeDammit":
     from bs4.dammit import UnicodeDammit
 
-    # The library takes an empty text for a failure, and logs it. A blank line means the same to every reader.
-    return UnicodeDammit(b"\n" if content in _EMPTY else content, user_encodings=encodings)
+    return UnicodeDammit(content, user_encodings=encodings)
 
 
 def _text(decoded: "UnicodeDammit") -> str:

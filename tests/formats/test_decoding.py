@@ -44,3 +44,13 @@ def test_the_command_names_a_guess(tmp_path, capsys):
 def test_a_wrong_encoding_is_refused(encoding, message):
     with pytest.raises(InputError, match=message), assume_encoding(encoding, Counter()):
         decode(b"Caf\xe9", "a")
+
+
+def test_a_file_that_is_marked_as_utf8_is_never_taken_for_a_code_page():
+    with pytest.raises(InputError, match="is not text in utf-8;"):
+        decode(TITLE.encode("utf-8-sig") + b"Caf\xe9", "a")
+
+
+def test_an_empty_file_is_no_fault():
+    with assume_encoding("utf-16-le", Counter()):
+        assert not decode(b"", "a").strip()
