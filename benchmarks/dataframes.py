@@ -1,6 +1,8 @@
-"""What the API adds to an empty `mapInArrow` on a running session, for 200 records.
+"""The API on a running Spark session. With SPARK_REMOTE set, that is a Spark Connect server.
 
-Usage: python -m benchmarks.dataframes ARTICLES. With SPARK_REMOTE set, it uses that Spark Connect server.
+python -m benchmarks.dataframes api ARTICLES         200 records, beside an empty `mapInArrow`
+python -m benchmarks.dataframes store STORE EXPORT   `to_spark`, beside `export articles --out EXPORT`
+
 CPU seconds are those of this process and its children, so they leave a Connect server out.
 """
 
@@ -9,37 +11,67 @@ import sys
 import time
 from collections.abc import Callable
 
+import numpy as np
 import psutil
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
 import ppi_spark
 
 RECORDS = 200
+REPEATS = 7
+CONDITIONS = (
+    "true",
+    "score > 0.5",
+    "year >= 2020 and title like '%protein%'",
+    "abstract like '%two-hybrid%'",
+)
 
 
-def cpu_seconds() -> float:
-    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    return sum(sum(process.cpu_times()[:4]) for process in processes)
+def timed(work: Callable[..., object], *arguments: object) -> tuple[float, float]:
+    """Seconds on the clock, and of CPU."""
+
+    def cpu() -> float:
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        return sum(sum(process.cpu_times()[:4]) for process in processes)
+
+    cpu_before, started = cpu(), time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started, cpu() - cpu_before
 
 
-def main(articles: str) -> None:
-    builder = SparkSession.builder
-    if "SPARK_REMOTE" not in os.environ:
-        builder = builder.master("local[1]").config(map={"spark.driver.host": "127.0.0.1"})
-    spark = builder.config("spark.ui.enabled", "false").getOrCreate()
+def show(name: str, seconds: float, cpu: float) -> None:
+    print(f"{name:52} {seconds:5.2f} s, {cpu:5.2f} s of CPU")
+
+
+def api(spark: SparkSession, articles: str) -> None:
     table = ppi_spark.read(articles).select(["pmid", "title", "abstract"]).slice(0, RECORDS)
     frame = spark.createDataFrame(table).coalesce(1)
-    calls: dict[str, Callable[[DataFrame], DataFrame]] = {
-        "empty": lambda rows: rows.mapInArrow(lambda batches: batches, rows.schema),
-        **{name: getattr(ppi_spark, name) for name in ("score", "tag", "extract")},
-    }
-    for name, call in calls.items():
-        for run in ("first", "second", "third"):
-            clock, cpu = time.perf_counter(), cpu_seconds()
-            call(frame).toArrow()
-            print(
-                f"{name:8} {run:7} {time.perf_counter() - clock:5.2f} s, {cpu_seconds() - cpu:5.2f} s of CPU"
-            )
+
+    def run(name: str) -> None:
+        empty = name == "empty"
+        (frame.mapInArrow(iter, frame.schema) if empty else getattr(ppi_spark, name)(frame)).toArrow()
+
+    for name in ("empty", "score", "tag", "extract"):
+        for call in ("first", "second", "third"):
+            show(f"{name}, {call} call", *timed(run, name))
+
+
+def store(spark: SparkSession, root: str, export: str) -> None:
+    frames = {"to_spark": ppi_spark.open_store(root).to_spark(spark, "articles")}
+    frames["export"] = spark.read.parquet(export)
+    for condition in CONDITIONS:
+        assert len({frame.where(condition).count() for frame in frames.values()}) == 1
+        runs = [[timed(frame.where(condition).count) for frame in frames.values()] for _ in range(REPEATS)]
+        for name, median in zip(frames, np.median(runs, axis=0), strict=True):
+            show(f"{name}: {condition}", *median)
+
+
+def main(topic: str, *arguments: str) -> None:
+    builder = SparkSession.builder
+    if "SPARK_REMOTE" not in os.environ:
+        quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+        builder = builder.master("local[1]").config(map={"spark.driver.host": "127.0.0.1", **quiet})
+    {"api": api, "store": store}[topic](builder.getOrCreate(), *arguments)
 
 
 if __name__ == "__main__":

@@ -154,7 +154,7 @@ class TriageEstimator(EstimatorStage):
 
         values, tally = self.values(), Tally()
         label_col, most = values.pop("label_col"), values.pop("max_per_class")
-        settings = TriageSettings(**values | {"families": tuple(values["families"])})
+        settings = TriageSettings(families=tuple(values.pop("families")), **values)
         documents, labels, weights = labelled_sample(dataset, label_col, most, settings.seed, tally)
         if +tally:
             warnings.warn("; ".join(f"{count:,} {why}" for why, count in (+tally).items()), stacklevel=3)
