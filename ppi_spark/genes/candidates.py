@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Floats, Integers, offsets_of, ranges
 from ppi_spark.genes.aliases import Groups
 from ppi_spark.genes.context import shared_words
-from ppi_spark.genes.dictionary import FULL_NAME, KINDS, GeneDictionary, Hits
+from ppi_spark.genes.dictionary import FULL_NAME, KINDS, SYNONYM, GeneDictionary, Hits
 from ppi_spark.genes.keys import name_keys, paired
 from ppi_spark.genes.spans import Names
 from ppi_spark.genes.species import NONE
@@ -93,6 +93,7 @@ def find_candidates(
         },
         **own,
         "same case": any_hit(hits.same_case),
+        "listed for its species": any_hit(~hits.borrowed),
         "as written": any_hit(~spellings.matches.rewritten[form]),
         "three letters": any_hit(hits.length >= 3),
         "four letters": any_hit(hits.length >= 4),
@@ -112,6 +113,9 @@ def find_candidates(
     compared = {
         "defined as it": any_hit(is_long) * 1.0,
         "used for it": np.log1p(np.bincount(row, uses, len(pairs))),
+        "times listed": np.log(np.bincount(row, minlength=len(pairs))),
+        "kin in the text": _has_kin(dictionary, text, group, gene, own["symbol"] | evidence["only gene"])
+        * 1.0,
         "articles on it": dictionary.articles(gene),
         "names listed": np.log(dictionary.name_counts[gene]),
         "its words in the text": np.log1p(shared_words(tokens, text, dictionary.genes["about"], gene)),
@@ -154,6 +158,15 @@ def _agreeing_hits(dictionary: GeneDictionary, spellings: Spellings, keys: Integ
     gene = hits.gene[hit]
     agreed = _second_name(group, gene, np.arange(len(hit)), keys[hits.sought[hit]])
     kept = agreed | (best_of(agreed, group) == 0)
+    # A pseudogene or a mapped trait yields to a protein: the locus ST2 to IL1RL1.
+    in_species = np.unique(paired(group, dictionary.taxon[gene]), return_inverse=True)[1]
+    has_product = dictionary.coding[gene] | np.asarray(dictionary.genes["rna"])[gene]
+    kept &= has_product | (best_of(kept & has_product, in_species) == 0)
+    # The stem of several symbols means those genes, and not another that has it as a synonym.
+    stem_of = dictionary.stems.find(paired(dictionary.taxon[gene], keys[hits.sought[hit]]))
+    rows = np.flatnonzero((stem_of > 1) & (hits.kind[hit] >= SYNONYM) & ~agreed)
+    own_stems = pc.utf8_slice_codeunits(dictionary.genes["symbol"].take(gene[rows]), 0, -1)
+    kept[rows] &= name_keys(own_stems) == keys[hits.sought[hit[rows]]]
     return Hits(*(column[hit[kept]] for column in hits)), spelling[kept]
 
 
@@ -167,6 +180,17 @@ def _of_groups(names: Names, groups: Groups) -> Evidence:
         for name, kind in kinds.items()
     }
     return {**shares, "mentions": np.log1p(sizes)}
+
+
+def _has_kin(
+    dictionary: GeneDictionary, text: Integers, group: Integers, gene: Integers, is_sure: Flags
+) -> Flags:
+    """Whether another name in the text surely means a gene whose symbol starts alike: IL33 for IL1RL1."""
+    genes, row = np.unique(gene, return_inverse=True)
+    roots = name_keys(pc.replace_substring_regex(dictionary.genes["symbol"].take(genes), r"\d.*", ""))[row]
+    kin = np.unique(paired(text, roots), return_inverse=True)[1]
+    in_group = np.unique(paired(group, kin), return_inverse=True)[1]
+    return np.bincount(kin, is_sure)[kin] > np.bincount(in_group, is_sure)[in_group]
 
 
 def _species_fit(

@@ -1,10 +1,11 @@
 """Picks one gene for each mention, or none if the evidence is weak or two genes share it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ppi_spark.arrays import Flags, Floats, Integers, offsets_of, ranges
+from ppi_spark.arrays import Flags, Floats, Floats32, Integers, offsets_of, ranges
 from ppi_spark.genes.candidates import Candidates, Evidence, best_of
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import paired
@@ -18,6 +19,9 @@ BIAS = "bias"
 
 # A gene of the same species whose log odds come this close to the best one's makes the name ambiguous.
 _MARGIN = 0.5
+_LIKELY = 1.0
+# Trees take 0 for a missing value, and no evidence is this far below it.
+_SHIFT = 64
 _LEAST_SHARE = 0.02
 
 
@@ -33,6 +37,8 @@ class Options(NamedTuple):
     text: Integers
     is_assumed: Flags
     """Whether nothing in the article names the gene's species."""
+    is_local: Flags
+    """Whether the gene's species is the one that the mention's own case, or else its sentence, points to."""
     evidence: Evidence
     question_of_mention: Integers
 
@@ -52,10 +58,14 @@ def list_options(
     group: Integers,
     settings: Settings,
     topics: Floats,
+    cased: Integers,
     taxon: int,
 ) -> Options:
     """`group` has a row for each mention, `topics` has one for each text, and `taxon` is the default one."""
-    alike = paired(paired(group, settings.named), settings.place)
+    # Where a text writes one name both as `MDM2` and as `Mdm2`, the case tells human from mouse.
+    in_both_cases = (best_of(cased == HUMANS, group) > 0) & (best_of(cased == MICE, group) > 0)
+    local = np.where(in_both_cases & (cased != NONE), cased, settings.nearby)
+    alike = paired(paired(paired(group, settings.named), settings.place), local)
     _, asker, question_of_mention = np.unique(alike, return_index=True, return_inverse=True)
     bounds = offsets_of(np.bincount(candidates.group, minlength=len(group)))
     row, question = ranges(bounds[group[asker]], bounds[group[asker] + 1])
@@ -71,7 +81,8 @@ def list_options(
 
     text = settings.text[mention]
     votes, is_beside = settings.votes[text, organism], settings.named[mention] != NONE
-    human, mouse = topics[text].T
+    human, mouse, grafts, mutants = topics[text].T
+    mouse_or_human = (organism == MICE) * 1.0 - (organism == HUMANS)
     own_topic = np.select([organism == HUMANS, organism == MICE], [human, mouse])
     if taxon != HUMAN:
         # The user's word for the species outweighs a guess from the topic.
@@ -80,11 +91,13 @@ def list_options(
     evidence |= {
         "species": np.log(share.clip(_LEAST_SHARE)),
         "species beside the name": is_beside,
+        "species in its place": organism == local[mention],
         "species named": np.log1p(votes),
         "other species named": np.log1p(settings.votes.sum(axis=1)[text] - votes),
         "other mammals named": np.log1p(
             settings.mammal_votes[text] - votes * np.isin(organism, (HUMANS, MICE))
         ),
+        "signs of mutant mice, for it": (mutants - grafts) * mouse_or_human,
         "topic of its species": own_topic,
         "topic of another species": np.maximum(human * (organism != HUMANS), mouse * (organism != MICE))
         * (taxon == HUMAN),
@@ -92,21 +105,43 @@ def list_options(
     for name in ("names of its species", "names cased as its species'"):
         evidence[f"fewer {name}"] = best_of(evidence[name], question) - evidence[name]
     gene = candidates.gene[row]
-    return Options(question, gene, organism, text, (votes == 0) & ~is_beside, evidence, question_of_mention)
+    return Options(
+        question,
+        gene,
+        organism,
+        text,
+        (votes == 0) & ~is_beside,
+        organism == local[mention],
+        evidence,
+        question_of_mention,
+    )
 
 
 def log_odds(evidence: Evidence, model: ModelFolder) -> Floats:
-    """A model is a weight for each piece of evidence, or boosted trees."""
-    if "weights" in model.info:
-        weights = model.info["weights"]
+    """Each stage's trees give a probability, and these multiply. An older model has only weights."""
+    if weights := model.info.get("weights"):
         return weights[BIAS] + sum(weights[name] * evidence[name] for name in weights if name != BIAS)
-    trees, names = Trees.from_arrays(model.arrays), model.info["evidence"]
-    return trees.margins(np.array([evidence[names[column]] for column in trees.columns], np.float32).T)
+    log_probability = np.zeros(len(evidence["species"]))
+    for stage, names in model.info["stages"].items():
+        trees = stage_trees(model, stage)
+        margins = trees.margins(tree_rows(evidence, [names[column] for column in trees.columns]))
+        log_probability -= np.logaddexp(0, -margins)
+    return log_probability - np.log(-np.expm1(log_probability))
+
+
+def stage_trees(model: ModelFolder, stage: str) -> Trees:
+    return Trees.from_arrays({name.removeprefix(f"{stage}."): array for name, array in model.arrays.items()})
+
+
+def tree_rows(evidence: Evidence, names: Sequence[str]) -> Floats32:
+    return (np.array([evidence[name] for name in names], np.float32) + np.float32(_SHIFT)).T
 
 
 def choose_genes(options: Options, odds: Floats, threshold: float) -> Choices:
     question, organism = options.question, options.organism
-    ranked = np.lexsort((-odds, question))
+    # Of two species' genes that are both likely to be in the article, the local signs decide.
+    is_preferred = options.is_local & (odds > _LIKELY)
+    ranked = np.lexsort((-odds, ~is_preferred, question))
     winners = ranked[np.diff(question[ranked], prepend=NONE) > 0]
     chosen, probability = (
         np.full(len(options.question_of_mention), NONE),

@@ -20,6 +20,11 @@ _VAGUE = """
     protein proteins family member domain containing like homolog binding associated factor subunit type
     gene cell cells related with that alpha beta isoform putative probable
 """
+_GRAFTS = """
+    xenograft xenografts nude scid athymic implanted orthotopic subcutaneous lines invasion antitumor
+    cancer cancers carcinoma glioma glioblastoma
+"""
+_MUTANTS = "knockout knockouts ko deficient null transgenic cre conditional lacking littermates embryos wt"
 
 
 def word_keys(words: Lexicon) -> Keys:
@@ -27,21 +32,30 @@ def word_keys(words: Lexicon) -> Keys:
 
 
 def word_rows(tokens: Tokens, vocabulary: Keys) -> SparseRows:
-    """For each text, which words of a vocabulary it holds."""
+    """For each text, how often it holds each word of a vocabulary."""
     columns = Vocabulary(vocabulary).find(word_keys(tokens.words))[tokens.word]
     return count_columns(columns, tokens.text_firsts, len(vocabulary))
 
 
 def topics(tokens: Tokens, usage: Usage) -> Floats:
-    """For each text, the log odds that it is on human genes, and that it is on mouse genes."""
+    """For each text, the log odds that a gene in it is human, and that it is a mouse's."""
     rows = word_rows(tokens, usage.topic_words)
     text = np.repeat(np.arange(rows.height), np.diff(rows.offsets))
     return np.column_stack(
         [
-            np.bincount(text, weights[rows.columns], rows.height) + weights[-1]
+            np.bincount(text, weights[rows.columns] * np.log1p(rows.values), rows.height) + weights[-1]
             for weights in usage.topic_weights.T
         ]
     )
+
+
+def mouse_roles(tokens: Tokens) -> Floats:
+    """For each text, the signs that its mice carry human tumours, and that their own genes were changed."""
+    counts = [
+        np.bincount(tokens.text_of[tokens.words.among(words)[tokens.word]], minlength=len(tokens.texts))
+        for words in (_GRAFTS, _MUTANTS)
+    ]
+    return np.log1p(np.column_stack(counts))
 
 
 def shared_words(tokens: Tokens, text: Integers, about: pa.ChunkedArray, gene: Integers) -> Integers:
@@ -50,7 +64,9 @@ def shared_words(tokens: Tokens, text: Integers, about: pa.ChunkedArray, gene: I
     names = tokenise(about.take(genes), split_sentences=False)
     stems = pa.array(tokens.words.stem_start_hash(_STEM_LETTERS)).dictionary_encode()
     of_word = pc.index_in(names.words.stem_start_hash(_STEM_LETTERS), stems.dictionary)
-    is_telling = ~names.words.among(_VAGUE) & (np.diff(names.words.offsets) >= _SHORTEST_WORD)
+    is_telling = ~names.words.among(_VAGUE) & (
+        np.diff(names.words.offsets) + names.words.has_capital >= _SHORTEST_WORD
+    )
     of_word = np.where(is_telling, of_word.fill_null(-1), -1).astype(np.int32)
     return _count_shared(
         stems.indices.to_numpy()[tokens.word],

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sklearn.linear_model import LogisticRegression
 
-from ppi_spark.arrays import Floats32
+from ppi_spark.arrays import Floats, Floats32
 from ppi_spark.formats.corpora.annotated import AnnotatedDocument, documents_of
 from ppi_spark.formats.databases.famplex import FAMILY
 from ppi_spark.genes.context import word_keys, word_rows
@@ -107,24 +107,27 @@ def with_corpus(usage: Usage, corpus: Sequence[AnnotatedDocument], dictionary: G
         family_keys=np.append(usage.family_keys, family_keys),
         family_is_complex=np.append(usage.family_is_complex, np.zeros(len(family_keys), bool)),
     )
-    is_on = np.zeros((len(corpus), 2), bool)
+    # A label of a species that has no file counts for neither.
+    labels = np.zeros((len(corpus), 3))
     for place, gene_id in labelled_genes(corpus):
-        is_on[place] |= gene_id in row_of and dictionary.taxon[row_of[gene_id]] == np.array([HUMAN, MOUSE])
-    if min(*is_on.sum(axis=0), *(~is_on).sum(axis=0)) < _FEWEST_TOPIC_ARTICLES:
+        taxon = dictionary.taxon[row_of[gene_id]] if gene_id in row_of else 0
+        labels[place, {HUMAN: 0, MOUSE: 1}.get(taxon, 2)] += 1
+    if np.count_nonzero(labels, axis=0)[:2].min() < _FEWEST_TOPIC_ARTICLES:
         return usage
-    words, weights = _fit_topics(corpus, is_on)
+    words, weights = _fit_topics(corpus, labels)
     return usage._replace(topic_words=words, topic_weights=weights)
 
 
-def _fit_topics(corpus: Sequence[AnnotatedDocument], is_on: np.ndarray) -> tuple[Keys, Floats32]:
+def _fit_topics(corpus: Sequence[AnnotatedDocument], labels: Floats) -> tuple[Keys, Floats32]:
+    """Predicts from an article's words the share of its labels that are human, and that are mouse."""
     tokens = tokenise_documents(documents_of(corpus))
     words = np.unique(word_keys(tokens.words))
-    present = word_rows(tokens, words).to_scipy().sign()
-    common = np.flatnonzero(present.getnnz(axis=0) >= _RAREST_TOPIC_WORD)
-    fits = [
-        LogisticRegression(C=_TOPIC_INVERSE_PENALTY, max_iter=500).fit(present[:, common], labels)
-        for labels in is_on.T
-    ]
-    return words[common], np.array(
-        [np.append(fit.coef_, fit.intercept_) for fit in fits], np.float32
-    ).T.round(3)
+    rows = word_rows(tokens, words).to_scipy().log1p()
+    common = np.flatnonzero(rows.getnnz(axis=0) >= _RAREST_TOPIC_WORD)
+    twice, is_on = rows[np.tile(np.arange(len(corpus)), 2)][:, common], np.repeat([True, False], len(corpus))
+    total, weights = labels.sum(axis=1), []
+    for own in labels.T[:2]:
+        shares = np.append(own, total - own) / np.sqrt(np.tile(total, 2).clip(1))
+        fit = LogisticRegression(C=_TOPIC_INVERSE_PENALTY, max_iter=500).fit(twice, is_on, shares)
+        weights.append(np.append(fit.coef_, fit.intercept_))
+    return words[common], np.array(weights, np.float32).T.round(3)

@@ -13,10 +13,10 @@ from ppi_spark.arrays import Flags, Floats, Integers, offsets_of, ranges
 from ppi_spark.formats.databases.gene_links import ACCESSIONS
 from ppi_spark.genes.families import Families
 from ppi_spark.genes.files import GeneData
-from ppi_spark.genes.keys import Keys, cased_keys, name_keys
-from ppi_spark.genes.organisms import ORGANISMS, VERTEBRATES
+from ppi_spark.genes.keys import Keys, cased_keys, name_keys, paired
+from ppi_spark.genes.organisms import MAMMALS, VERTEBRATES
 from ppi_spark.genes.species import UNLISTED, organism_number
-from ppi_spark.genes.usage import Usage
+from ppi_spark.genes.usage import Counts, Usage
 from ppi_spark.text.vocabulary import Vocabulary
 
 KINDS = "symbol", "usual name", "synonym", "full name", "other name"
@@ -37,6 +37,8 @@ class Hits(NamedTuple):
     same_case: Flags
     length: NDArray[np.int32]
     """Of the entry, in characters."""
+    borrowed: Flags
+    """Whether the entry is that of the gene's namesake in another mammal."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,32 @@ class GeneDictionary:
     def name_counts(self) -> Integers:
         return np.bincount(self.name_gene, minlength=len(self.genes))
 
+    @cached_property
+    def _mammals_by_symbol(self) -> tuple[Keys, Integers]:
+        rows = np.flatnonzero(np.isin(self.taxon, MAMMALS) & self.coding)
+        rows = rows[np.argsort(self.symbol_keys[rows])]
+        return self.symbol_keys[rows], rows
+
+    @cached_property
+    def stems(self) -> Counts:
+        """By taxon and key, how many proteins' symbols are a name and one letter: RAD54B and RAD54L."""
+        rows = np.flatnonzero(
+            self.coding & np.asarray(pc.match_substring_regex(self.genes["symbol"], r"\d[A-Za-z]$"))
+        )
+        stems = pc.utf8_slice_codeunits(self.genes["symbol"].take(rows), 0, -1)
+        return Counts.of(paired(self.taxon[rows], name_keys(stems)))
+
+    def namesakes(self, gene: Integers) -> tuple[Integers, Integers]:
+        """The genes of other mammals with the same symbol as some genes, and for each the place of that one."""
+        keys, rows = self._mammals_by_symbol
+        found, place = ranges(
+            *(np.searchsorted(keys, self.symbol_keys[gene], side) for side in ("left", "right"))
+        )
+        kept = (self.taxon[rows[found]] != self.taxon[gene[place]]) & np.isin(
+            self.taxon[gene[place]], MAMMALS
+        )
+        return rows[found[kept]], place[kept]
+
     def articles(self, gene: Integers) -> Floats:
         """How much each gene is written about. A vertebrate's counts as the human gene of its symbol."""
         by_symbol = self.usage.articles_by_symbol.find(self.symbol_keys[gene])
@@ -145,14 +173,12 @@ class GeneDictionary:
         entry, sought = entry[kept], sought[kept]
         listed = self.names.take(entry)
         same_case = cased_keys(listed) == cased_keys(names)[sought]
-        return Hits(
-            sought, self.name_gene[entry], self.name_kind[entry], same_case, pc.utf8_length(listed).to_numpy()
-        )
+        length, borrowed = pc.utf8_length(listed).to_numpy(), np.zeros(len(entry), bool)
+        return Hits(sought, self.name_gene[entry], self.name_kind[entry], same_case, length, borrowed)
 
 
 def _usual_names(listed: pa.Table, usage: Usage) -> tuple[pa.ChunkedArray, Integers]:
-    mammals = [taxon for organism in ORGANISMS if organism.kind == "mammal" for taxon in organism.taxa]
-    rows = np.flatnonzero(np.isin(listed["taxon"], mammals) & np.asarray(listed["coding"]))
+    rows = np.flatnonzero(np.isin(listed["taxon"], MAMMALS) & np.asarray(listed["coding"]))
     symbols = name_keys(listed["symbol"].take(rows))
     order = np.argsort(symbols)
     found, name = ranges(

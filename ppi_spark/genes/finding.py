@@ -8,7 +8,7 @@ from ppi_spark.genes.abbreviations import MAX_NAME_CHARACTERS, Definitions
 from ppi_spark.genes.dictionary import SYNONYM, GeneDictionary
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.non_proteins import UNTAGGED, are_partners
-from ppi_spark.genes.spans import Names, listed_names, span_limits
+from ppi_spark.genes.spans import Names, join_endings, listed_names, span_limits
 from ppi_spark.tagging.labels import OTHER, Spans
 from ppi_spark.text.tokens import Numbers, Tokens
 
@@ -23,7 +23,7 @@ def find_names(tokens: Tokens, tagged: Spans, definitions: Definitions, dictiona
     kinds = np.full(len(tokens), UNTAGGED, np.int8)
     inside, span = ranges(tagged.first, tagged.stop)
     kinds[inside] = tagged.type[span]
-    tagged = tagged.where(tagged.type != OTHER)
+    tagged = join_endings(tokens, tagged.where(tagged.type != OTHER))
     first, stop = tagged.first, tagged.stop
     if len(dictionary.keys):
         stop = _lengthened(tokens, tagged, dictionary)

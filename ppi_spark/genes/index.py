@@ -16,7 +16,7 @@ from ppi_spark.genes.abbreviations import Definitions, find_definitions
 from ppi_spark.genes.aliases import Groups, group_names
 from ppi_spark.genes.candidates import Spellings, best_of, find_candidates
 from ppi_spark.genes.choice import FORMAT_VERSION, KIND, Options, choose_genes, list_options, log_odds
-from ppi_spark.genes.context import topics
+from ppi_spark.genes.context import mouse_roles, topics
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.families import SHORT_NAME
 from ppi_spark.genes.files import GeneData, find_gene_files, is_model
@@ -26,7 +26,7 @@ from ppi_spark.genes.non_proteins import are_rna_names
 from ppi_spark.genes.organisms import HUMAN, parse_taxon
 from ppi_spark.genes.orthologues import family_members, human_orthologues
 from ppi_spark.genes.spans import Names
-from ppi_spark.genes.species import NONE, Species, organism_number
+from ppi_spark.genes.species import NONE, Species, cased_as, organism_number
 from ppi_spark.genes.usage import Usage
 from ppi_spark.genes.variants import match_names
 from ppi_spark.model_folder import ModelFolder
@@ -208,7 +208,13 @@ class GeneIndex:
             names, group, prefixed, organism_number(self.taxon), dictionary.has_organism
         )
         return list_options(
-            dictionary, candidates, group, settings, topics(tokens, dictionary.usage), self.taxon
+            dictionary,
+            candidates,
+            group,
+            settings,
+            np.hstack([topics(tokens, dictionary.usage), mouse_roles(tokens)]),
+            cased_as(names.text),
+            self.taxon,
         )
 
     def _chosen(self, found: Found, mesh: pa.ChunkedArray | None) -> tuple[Integers, Flags, np.ndarray]:

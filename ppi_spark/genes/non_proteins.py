@@ -32,9 +32,7 @@ _CLASS = (
     r"(?:ligase|kinase|phosphatase|[AG]TPase|protease|factor)s?$"
 )
 _PART_OF_A_PROTEIN = "domain domains motif motifs repeat repeats finger fingers"
-_PROTEIN_NOUN = (
-    r"^(?:protein|gene|oncogene|complex|receptor|factor|enzyme|transporter|channel|.{3,}ase|.*toxin)s?$"
-)
+_PROTEIN_NOUN = r"^(?:protein|gene|oncogene|complex|receptor|factor|enzyme|transporter|channel|.{2,}[^e]ase|(?:prot|nucl|perm)ease|.*toxin)s?$"
 _VIRUSES = next(organism.words for organism in ORGANISMS if organism.kind == "virus")
 _RNA = r"(?i)^(?:(?:hsa|mmu|rno|pre|pri)-)?(?:mir-?\d|mirna|micro-?rna|let-7|lnc|linc-?\d{3}|circ-?rna)"
 
@@ -111,5 +109,6 @@ def _defined_as_other(
     short = tokens.span_text(stop + 1, definitions.short_stop[rows])
     # Genes are named after diseases and mutants too, but their symbols mostly have digits or small letters.
     is_other = np.asarray(pc.match_substring_regex(short, r"^[A-Z][A-Z-]+s?$"))
-    is_other = is_other & ~dictionary.has(tokens.span_text(first, stop))
+    hits = dictionary.find(tokens.span_text(first, stop))
+    is_other = is_other & ~np.isin(np.arange(len(rows)), hits.sought[dictionary.coding[hits.gene]])
     return np.sort(paired(tokens.text_of[first], name_keys(short))[is_other])

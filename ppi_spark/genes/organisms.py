@@ -30,7 +30,9 @@ ORGANISMS = (
         "human humans sapiens patient patients women men woman children child boy girl boys girls"
         " volunteers infants proband probands hela hek293 hek293t hek-293 293t jurkat mcf-7 mcf7 hepg2"
         " a549 k562 u2os hct116 hct-116 lncap huvec huvecs thp-1 u937 hl-60 caco-2 sh-sy5y hacat ht-29"
-        " huh7 huh-7 xenograft xenografts xenografted",
+        " huh7 huh-7 xenograft xenografts xenografted"
+        " pc-3 du145 du-145 mb-231 mb-468 t47d skbr3 mcf10a panc-1 miapaca-2 bxpc-3 u87 u87mg u251 h1299 h460"
+        " sw480 sw620 dld-1 skov3 skov-3 a431 a375 saos-2 ht1080 hep3b imr-90 arpe-19 beas-2b hesc hescs",
         "h hs Hs hu",
         "Mammalia/Homo_sapiens",
     ),
@@ -38,7 +40,8 @@ ORGANISMS = (
         "mouse",
         (MOUSE,),
         "mammal",
-        "mouse mice murine musculus c57bl balb nih3t3 3t3 c2c12 raw264.7 mef mefs mc3t3 littermates",
+        "mouse mice murine musculus c57bl balb nih3t3 3t3 c2c12 raw264.7 mef mefs mc3t3 littermates"
+        " 4t1 b16 b16f10 ct26 neuro2a n2a min6 l929 j774 ht22 bv2 bv-2 p19cl6 mesc mescs",
         "m Mm",
         "Mammalia/Mus_musculus",
     ),
@@ -46,7 +49,7 @@ ORGANISMS = (
         "rat",
         (10116,),
         "mammal",
-        "rat rats rattus wistar sprague pc12 h9c2",
+        "rat rats rattus wistar sprague pc12 h9c2 ins-1 iec-6 nrk-52e rbl-2h3",
         "r",
         "Mammalia/Rattus_norvegicus",
     ),
@@ -186,6 +189,7 @@ ORGANISMS = (
     ),
 )
 
+MAMMALS = [taxon for organism in ORGANISMS if organism.kind == "mammal" for taxon in organism.taxa]
 VERTEBRATES = [
     taxon
     for organism in ORGANISMS
@@ -212,7 +216,8 @@ PHRASES = {
         " pigs, polyposis coli, medicinal plant, medicinal plants, plant extract, plant extracts, human"
         " immunodeficiency, human health, human papillomavirus, human disease, human diseases, salmon"
         " sperm, xenopus oocytes, the fly, mouse xenograft, mouse xenografts, murine xenograft,"
-        " xenograft mouse, xenograft mice, bearing mice, immunodeficient mice, nsg mice"
+        " xenograft mouse, xenograft mice, bearing mice, immunodeficient mice, nsg mice, yeast assay,"
+        " yeast assays, yeast system, yeast screen, yeast interaction, yeast reporter"
     ),
     "pombe": "fission yeast",
     "subtilis": "bacillus subtilis",

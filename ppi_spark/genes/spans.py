@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags
 from ppi_spark.kernels import kernel
+from ppi_spark.tagging.labels import Spans
 from ppi_spark.text.tokens import Numbers, Tokens
 
 _GREEK = "alpha|beta|gamma|delta|epsilon|zeta"
@@ -66,6 +67,25 @@ def listed_names(
     keep[is_ending] = pc.not_equal(stems, heads).to_numpy(zero_copy_only=False)
     text = pc.replace_with_mask(text, is_ending, pc.binary_join_element_wise(stems, endings, ""))
     return Names(first, stop, text, np.maximum(kinds[first], kinds[stop - 1])).where(keep)
+
+
+def join_endings(tokens: Tokens, spans: Spans) -> Spans:
+    """Makes one span of a list whose endings were tagged apart, as in `MEK1` `/` `2`. A lone number is no name."""
+    shapes = _shapes(tokens)
+    after = np.minimum(spans.first + 1, spans.stop - 1)
+    is_alone = spans.stop - spans.first == 1
+    is_ending = shapes[spans.first] == _ENDING
+    others = np.append(0, np.cumsum((shapes < _SLASH) | (shapes > _AND)))
+    previous = np.roll(spans.stop, 1)
+    joins = is_alone & (previous < spans.first) & (others[spans.first] == others[previous])
+    # The ending of one name may also have been taken for the start of the next: `dynamin` `I-syndapin I`.
+    joins |= (previous == spans.first) & (shapes[after] == _DASH) & (shapes[spans.stop - 1] == _ENDING)
+    joins &= is_ending
+    joins &= tokens.sentence_of[spans.first] == tokens.sentence_of[previous - 1]
+    joined = Spans(spans.first[~joins], spans.stop[~np.roll(joins, -1)], spans.type[~joins])
+    return joined.where(
+        ~np.asarray(pc.match_substring_regex(tokens.span_text(joined.first, joined.stop), r"^[\d\W_]*$"))
+    )
 
 
 def span_limits(tokens: Tokens, first: Numbers) -> NDArray[np.int64]:

@@ -33,6 +33,7 @@ _VIRAL_PROTEIN = (
     r"(?i)^(tat|rev|nef|gag|pol|env|tax|rex|core|np|ha|na|pa|pb[12]|[elm]\d[ab]?"
     r"|(nsp?|vp|lmp|ie|ul|orf)-?\d+[a-c]?)\b"
 )
+_BACTERIAL_PROTEIN = r"^[A-Za-z][a-z]{2}[A-Z]$"
 _NOT_AN_ORGANISM = r"^Plant (Extracts|Oils|Lectins|Preparations)|^Plants$"
 # Papers on any species grow proteins in these, or infect cells with them.
 _HOSTS = (_KINDS == "virus") | np.isin(np.arange(UNLISTED + 1), [_YEAST, NUMBERS["e-coli"]])
@@ -51,6 +52,8 @@ class Settings(NamedTuple):
     place: Indices
     """Its row of `shares`, which holds where it names no organism."""
     shares: Floats
+    nearby: Numbers
+    """The mammal that the mention's sentence, or else the last before it that names one, is about. Or NONE."""
     is_open: Flags
     """Whether a mammal that the text does not name could still be meant."""
     votes: Floats
@@ -110,7 +113,7 @@ class Species:
     ) -> Settings:
         """Mentions of one thing share a `group`. `prefixed` is the organism that a prefix gives each."""
         text = self.tokens.text_of[names.first]
-        nearby = self._in_sentences()[self.tokens.sentence_of[names.first]]
+        in_sentence, nearby = (one[self.tokens.sentence_of[names.first]] for one in self._in_sentences())
         _, firsts, place = np.unique(paired(text, nearby), return_index=True, return_inverse=True)
         shares = self._shares(text[firsts], nearby[firsts], default, loaded)
 
@@ -118,6 +121,8 @@ class Species:
         # "Human CRY1" once in a paper on plants does not make every CRY1 in it human.
         elsewhere = _agreed(group, beside, len(group))[group]
         elsewhere[loaded[elsewhere] & (shares[place, elsewhere] == 0)] = NONE
+        # Nor does "yeast IQGAP1" hold for the IQGAP1 of a sentence on human cells.
+        elsewhere[(in_sentence != NONE) & (elsewhere != in_sentence) & (elsewhere != _VIRUS)] = NONE
         # Nor is mGluA2 there a mouse's: it is a mutant.
         on_plants = self.votes[:, _KINDS == "plant"].sum(axis=1)[text] > 0
         doubtful = on_plants & (prefixed != NONE) & (_KINDS[prefixed] != "plant")
@@ -125,13 +130,25 @@ class Species:
         cases = [beside != NONE, elsewhere != NONE, doubtful]
         named = np.select(cases, [beside, elsewhere, _ANY_PLANT], prefixed)
         votes = np.where(_KINDS == "virus", 0, self.votes)
-        return Settings(text, named, place, shares, (named == NONE) & ~on_plants, votes)
+        votes[:, NUMBERS["e-coli"]] = votes[:, NUMBERS["e-coli"]].clip(max=1)
+        return Settings(
+            text,
+            named,
+            place,
+            shares,
+            nearby,
+            (named == NONE) & ~votes[:, _KINDS != "mammal"].any(axis=1)[text],
+            votes,
+        )
 
-    def _in_sentences(self) -> Numbers:
-        """For each sentence, the one mammal that it names, or NONE. Papers often use both mice and cells."""
+    def _in_sentences(self) -> tuple[Numbers, Numbers]:
+        """For each sentence, the one mammal that it names and the one last named, or NONE."""
         tokens, named = self.tokens, np.flatnonzero(self.of_token != NONE)
         named = named[_KINDS[self.of_token[named]] == "mammal"]
-        return _agreed(tokens.sentence_of[named], self.of_token[named], len(tokens.sentence_offsets))
+        sentences = np.arange(len(tokens.sentence_offsets) - 1)
+        own = _agreed(tokens.sentence_of[named], self.of_token[named], len(sentences))
+        starts_anew = np.isin(sentences, np.append(tokens.sentence_of[named], tokens.text_offsets))
+        return own, own[np.maximum.accumulate(sentences * starts_anew)]
 
     def _shares(self, text: Numbers, nearby: Numbers, default: int, loaded: Flags) -> Floats:
         """For some places in texts, each organism's votes over the winner's, or 0 if it is ruled out.
@@ -161,6 +178,12 @@ class Species:
         named = np.where(self.of_token[first] != NONE, self.of_token[first], self.of_token[previous])
         unsure = np.flatnonzero((named == NONE) & (self.votes[tokens.text_of[first], _VIRUS] > 0))
         named[unsure[pc.match_substring_regex(names.text.take(unsure), _VIRAL_PROTEIN)]] = _VIRUS
+        unsure = np.flatnonzero(
+            (named == NONE) & (self.votes[:, _KINDS == "microbe"].any(axis=1)[tokens.text_of[first]])
+        )
+        is_bacterial = pc.match_substring_regex(names.text.take(unsure), _BACTERIAL_PROTEIN)
+        microbes = np.where(_KINDS == "microbe", self.votes[tokens.text_of[first[unsure[is_bacterial]]]], 0)
+        named[unsure[is_bacterial]] = microbes.argmax(axis=1)
         return named
 
 
@@ -171,6 +194,15 @@ def _agreed(group: Integers, named: Numbers, groups: int) -> Numbers:
     agreed[group[told]] = named[told]
     agreed[group[told & (named != agreed[group])]] = NONE
     return agreed
+
+
+def cased_as(names: pa.Array) -> Numbers:
+    """HUMANS for a symbol in capitals, MICE for one with only its first letter so, and else NONE."""
+    shapes = (
+        np.asarray(pc.match_substring_regex(names, one))
+        for one in (r"^[A-Z][A-Z\d-]+$", r"^[A-Z][a-z][a-z\d-]+$")
+    )
+    return np.select(list(shapes), [HUMANS, MICE], NONE)
 
 
 def organism_number(taxon: int) -> int:

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Integers
+from ppi_spark.arrays import Flags, Integers, among
 from ppi_spark.genes.dictionary import GeneDictionary, Hits
+from ppi_spark.genes.keys import paired
 from ppi_spark.genes.species import NONE, PREFIXES
 
 _PREFIX = rf"^(?P<prefix>{'|'.join(PREFIXES)})-?(?P<initial>[A-Z])"
@@ -23,7 +24,8 @@ _SYMBOL = r"[A-Za-z]+-?[A-Z\d][\w-]*"
 # Patterns and what replaces them. Each works on the result of those before it, until one finds a gene.
 _REWRITES = (
     (rf"(?i)^(?:(?:{_LEADING})[ -])+|[ -](?:{_TRAILING})$| ?\(?[-+]/[-+]\)?$| ?\([^()]{{2,}}\)", ""),
-    (r"([A-Z\d]|[a-z]{4})s$", r"\1"),
+    (r"(?i)(tumo)u(r)|(homolog)ue|^pro(caspase)", r"\1\2\3\4"),
+    (r"([A-Z\d]|[a-z]{4})s($|[ -]\d)", r"\1\2"),
     (r"\b(?:type )?IV\b", "4"),
     (r"\b(?:type )?III\b", "3"),
     (r"\b(?:type )?II\b", "2"),
@@ -33,7 +35,10 @@ _REWRITES = (
     (r"^(?:p|sh|si|s|pro)([A-Z]..+)$|^(...+\d)p$|^(...+\d)[A-Z]\d{2,}[A-Z]$", r"\1\2\3"),
     (rf"^((?:(?:{_SPECIFIER})[ -]?)?\d*)[ -](.{{4,}})$", r"\2 \1"),
     (rf"^({_SYMBOL}) receptor\b", r"\1R"),
-    (r"^(\w+\d)R$|^(\w+\d\w?) (?:kinase|transcription factor|ligase|phosphatase|GTPase|MAPK)$", r"\1\2"),
+    (
+        r"^(\w+\d)R$|^(\w+\d\w?|[A-Z][a-z]{2}) (?:kinase|transcription factor|ligase|phosphatase|GTPase|MAPK)$",
+        r"\1\2",
+    ),
     (r"^(?:[a-z-]{4,} ){1,3}([A-Za-z]{3,}-?\d+|[A-Z]{4,})$", r"\1"),
 )
 
@@ -46,6 +51,16 @@ class Matches(NamedTuple):
     """For each name, the organism that its prefix gives, or NONE."""
     family: Integers
     """For each name, its row of the dictionary's families, or -1."""
+
+
+def _with_namesakes(dictionary: GeneDictionary, hits: Hits) -> Hits:
+    """A mammal's gene goes by its orthologues' names too, though its own file may not list them."""
+    gene, source = dictionary.namesakes(hits.gene)
+    is_new = ~among(paired(hits.sought[source], gene), np.sort(paired(hits.sought, hits.gene)))
+    gene, source = gene[is_new], source[is_new]
+    yes = np.ones(len(gene), bool)
+    borrowed = Hits(*(column[source] for column in hits))._replace(gene=gene, same_case=~yes, borrowed=yes)
+    return Hits(*map(np.concatenate, zip(hits, borrowed, strict=True)))
 
 
 def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:
@@ -65,5 +80,6 @@ def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:
         left, forms = left[~found], forms.filter(~found)
     forms, row = pa.concat_arrays(found_forms), np.concatenate(rows)
     hits, family = dictionary.find(forms), np.full(len(names), -1)
+    hits = _with_namesakes(dictionary, hits)
     family[row] = dictionary.families.find(forms)
     return Matches(hits._replace(sought=row[hits.sought]), rewritten, organism, family)

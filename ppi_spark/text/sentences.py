@@ -16,7 +16,7 @@ MAX_SENTENCE_CHARACTERS = 5000
 """A sentence is cut before the token that would take it past either limit."""
 
 _BRACKET_REACH = 60
-_STOP, _EXCLAIMS, _OPENS, _CLOSES, _QUOTE, _DASH, _ABBREVIATION, _STARTER = range(1, 9)
+_STOP, _EXCLAIMS, _OPENS, _CLOSES, _QUOTE, _DASH, _ABBREVIATION, _STARTER, _CAPITALISED = range(1, 10)
 _ROLES = {
     _STOP: ".",
     _EXCLAIMS: "! ?",
@@ -50,7 +50,10 @@ def find_sentences(
     spelt = words.cased
     roles = listed_roles[pc.index_in(spelt, listed).fill_null(-1)]
     plain = np.asarray(pc.and_(pc.ascii_is_alpha(spelt), pc.ascii_is_lower(spelt)))
-    return _split(word, glued, start, end, passages, roles, plain, np.diff(words.offsets))
+    lengths = np.diff(words.offsets)
+    initials = words.data[words.offsets[:-1]]
+    roles[(roles == 0) & (initials >= ord("A")) & (initials <= ord("Z")) & (lengths > 2)] = _CAPITALISED
+    return _split(word, glued, start, end, passages, roles, plain, lengths)
 
 
 @functools.cache
@@ -114,8 +117,12 @@ def _ends_sentence(
     last, following = word[stop - 1], word[after]
     if roles[following] == _STARTER:
         return True
-    if glued[after] or roles[last] == _ABBREVIATION or roles[following] == _STOP:
+    if roles[last] == _ABBREVIATION or roles[following] == _STOP:
         return False
+    if glued[after]:
+        # The space is missing in `MDM2.BRCA1 binds`, but not in `p.Arg72` or `www.NCBI.gov`.
+        is_dotted = roles[word[stop - 2]] == _STOP or roles[word[after + 1]] == _STOP
+        return roles[following] == _CAPITALISED and lengths[last] > 3 and not is_dotted
     in_initials = (glued[stop - 1] and roles[word[stop - 2]] == _STOP) or roles[word[after + 1]] == _STOP
     if lengths[last] == 1 and roles[last] != _CLOSES and in_initials:
         return False

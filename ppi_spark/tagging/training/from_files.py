@@ -71,13 +71,15 @@ def _read_without(file: Location, excluded: set[int], tally: Tally) -> TaggedTex
 
 
 def word_names(files: Sequence[Location]) -> list[str]:
-    """The proteins' full names that are one word, with a capital."""
+    """The proteins' names that look least like symbols: `Frizzled`, and `PD-L2` with its hyphen."""
     genes = joined(map(read_genes, files), GENES)
-    names = genes["description"].filter(genes["coding"])
-    names = names.filter(pc.match_substring_regex(names, r"^[A-Za-z][a-z]{3,}$"))
-    if not len(names):
+    genes = genes.filter(genes["coding"])
+    full, short = genes["description"], pc.list_flatten(genes["synonyms"])
+    words = pc.ascii_capitalize(full.filter(pc.match_substring_regex(full, r"^[A-Za-z][a-z]{3,}$")))
+    hyphenated = short.filter(pc.match_substring_regex(short, r"^[A-Z]{2,3}-[A-Z]\d$"))
+    if not len(words):
         raise InputError("--genes: no protein in the files has a full name of one word")
-    return sorted(set(pc.ascii_capitalize(names).to_pylist()))
+    return sorted({*words.to_pylist(), *hyphenated.to_pylist()})
 
 
 def _word_classes(
