@@ -1,66 +1,58 @@
 """`ppi-spark download-genes`."""
 
 import shlex
-import tempfile
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ppi_spark.cli.console import summary
-from ppi_spark.cli.options import OutFolder, Overwrite
-from ppi_spark.errors import DownloadError, InputError
+from ppi_spark.cli.options import Overwrite
 from ppi_spark.storage import Location
 
-NCBI_URL = "https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO"
-HGNC_URL = "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt"
+
+def _mirror(what: str) -> Any:
+    return Option(metavar="URL", help=f"A mirror of {what}.")
 
 
 def download_genes(
     species: Annotated[
         list[str] | None,
-        Argument(
-            metavar="SPECIES...",
-            help="Such as human, mouse, yeast or 7227, or hgnc. Default: human and hgnc.",
-        ),
+        Argument(metavar="SPECIES...", help="Such as human, mouse, yeast or 7227, or hgnc. Default: human."),
     ] = None,
-    out: OutFolder = "genes",
+    out: Annotated[
+        str | None, Option(metavar="FOLDER", help="Default: your data folder, where `--genes human` looks.")
+    ] = None,
     overwrite: Overwrite = False,
-    ncbi_url: Annotated[str, Option(metavar="URL", help="NCBI's GENE_INFO folder, or a mirror.")] = NCBI_URL,
-    hgnc_url: Annotated[str, Option(metavar="URL", help="HGNC's complete set, or a copy.")] = HGNC_URL,
+    ncbi_url: Annotated[
+        str | None, _mirror("NCBI's GENE_INFO folder. Other sites are then reached only by their own options")
+    ] = None,
+    hgnc_url: Annotated[str | None, _mirror("HGNC's complete set")] = None,
+    uniprot_url: Annotated[str | None, _mirror("UniProt's `uniprotkb/stream`")] = None,
+    famplex_url: Annotated[str | None, _mirror("FamPlex's folder")] = None,
+    mgi_url: Annotated[str | None, _mirror("MGI's HOM_AllOrganism.rpt")] = None,
     retries: Annotated[int, Option(min=0, help="Further tries of a request.")] = 5,
 ) -> None:
-    """Download the gene files that --genes takes. Those that are there already are kept."""
-    from ppi_spark.download import Downloader, public_url
-    from ppi_spark.formats.databases.gene_files import read_genes
+    """Download genes, accessions, families and orthologues for --genes. Files that are there are kept."""
+    from ppi_spark.formats.documents import Tally
+    from ppi_spark.genes.downloading import download_sources
+    from ppi_spark.genes.sources import URLS, Site, data_folder, sources_of
 
-    urls = [
-        hgnc_url if name.lower() == "hgnc" else _gene_info_url(name, ncbi_url)
-        for name in species or ["human", "hgnc"]
-    ]
-    files = {url: Location.parse(out) / public_url(url).rpartition("/")[2] for url in urls}
-    missing = {url: file for url, file in files.items() if overwrite or not file.exists()}
-    counts = {"files that were there already; --overwrite renews them": len(files) - len(missing)}
-    with Downloader(retries) as downloader, tempfile.TemporaryDirectory(prefix="ppi-spark-") as scratch:
-        for url, file in missing.items():
-            # Neither site gives a checksum, so a file is read through before it replaces anything.
-            fetched = Location.parse(scratch) / file.name
-            downloader.save(url, fetched)
-            try:
-                counts[f"genes in {file.name}"] = len(read_genes(fetched))
-            except InputError:
-                raise DownloadError(
-                    f"{public_url(url)}: what the server sent is not a whole gene file"
-                ) from None
-            file.write_bytes(fetched.read_bytes())
-    summary("Gene files are ready. Give a command these options", counts)
-    print(" ".join(f"--genes {shlex.quote(str(file))}" for file in files.values()))
-
-
-def _gene_info_url(species: str, folder: str) -> str:
-    from ppi_spark.genes.organisms import ORGANISMS, organism_of, parse_taxon
-
-    organism = organism_of(parse_taxon(species))
-    if not (organism and organism.gene_info):
-        listed = ", ".join(one.name for one in ORGANISMS if one.gene_info)
-        raise InputError(f"no file is known for {species}, only for {listed}; look in {NCBI_URL}")
-    return f"{folder.rstrip('/')}/{organism.gene_info}.gene_info.gz"
+    given: dict[Site, str | None] = {
+        "ncbi": ncbi_url,
+        "hgnc": hgnc_url,
+        "uniprot": uniprot_url,
+        "famplex": famplex_url,
+        "mgi": mgi_url,
+    }
+    asked = [sources_of(name) for name in species or ["human", "hgnc"]]
+    tables = dict.fromkeys(sources[0] for sources in asked)
+    wanted = dict.fromkeys([*tables, *(source for sources in asked for source in sources)])
+    # Whoever needs a mirror of NCBI probably cannot reach the other sites either.
+    sources = [source for source in wanted if source in tables or given[source.site] or not ncbi_url]
+    tally = Tally(f"files not fetched: give --{one.site}-url" for one in wanted if one not in sources)
+    folder = Location.parse(out) if out else data_folder()
+    urls = {site: url or URLS[site] for site, url in given.items()}
+    download_sources(sources, urls, folder, overwrite, retries, tally)
+    summary(f"Gene files are ready in {folder}. Give a command these options", tally)
+    names = [str(folder / source.name) for source in sources] if out else species or ["human"]
+    print(" ".join(f"--genes {shlex.quote(name)}" for name in names))

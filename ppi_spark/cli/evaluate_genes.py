@@ -26,14 +26,15 @@ def evaluate_genes(
 ) -> None:
     """Measure the gene ids found in each article's raw text, for each species of the gene files."""
     from ppi_spark.formats.reading import read_annotated
+    from ppi_spark.genes.evaluation import genes_report
+    from ppi_spark.genes.files import find_gene_files
     from ppi_spark.genes.index import GeneIndex
-    from ppi_spark.genes.report import genes_report
     from ppi_spark.tagging.tagger import Tagger
 
     if not genes:
         raise BadParameter("give --genes")
     folder = optional_output(out, overwrite)
-    models = GeneIndex.load(locations(genes), taxon), Tagger.load(optional_location(tagger))
+    models = GeneIndex.load(find_gene_files(genes), taxon), Tagger.load(optional_location(tagger))
     report = genes_report(
         [(file.name, read_annotated(file)) for file in locations(corpora)], *models, include_seen
     )

@@ -21,11 +21,12 @@ def tag(
 ) -> None:
     """Find proteins, DNA, RNA, cell lines and cell types, with their offsets.
 
-    With --genes, find the gene mentions that pairs are made of instead, with their ids.
+    With --genes, find genes, families and complexes instead, with their ids.
     --store only supplies missing abstracts.
     """
     from ppi_spark.formats.documents import Tally
     from ppi_spark.formats.writing import ANNOTATION_SUFFIXES, output_suffix, write_annotations
+    from ppi_spark.genes.files import find_gene_files
     from ppi_spark.genes.index import GeneIndex
     from ppi_spark.pipeline.inputs import load_documents
     from ppi_spark.pipeline.tag import tag_documents
@@ -44,7 +45,7 @@ def tag(
     target = optional_output(out, overwrite)
     output_suffix(target, ANNOTATION_SUFFIXES)
     tagger = Tagger.load(optional_location(model))
-    index = GeneIndex.load(locations(genes), taxon) if genes else None
+    index = GeneIndex.load(find_gene_files(genes), taxon) if genes else None
     documents = load_documents(locations(files), tally, optional_location(store), wanted)
     mentions = tag_documents(documents, tagger, index)
     written = write_annotations([(documents, mentions)], mentions.schema, target)

@@ -45,11 +45,15 @@ def train_tagger(
 ) -> None:
     """Train parts of speech, the five entity types, gene names or partners: each that a corpus labels."""
     from ppi_spark.formats.documents import Tally
+    from ppi_spark.genes.files import find_gene_files, gene_tables
     from ppi_spark.tagging.training.from_files import TaggerSources, build_tagger
 
     if unlabelled and base:
         raise BadParameter("--unlabelled starts from nothing, so it takes no --base")
     target, tally = claim_output(out, overwrite), Tally()
-    files = map(locations, (corpora, auxiliary, exclude, unlabelled, genes))
+    files = (
+        *map(locations, (corpora, auxiliary, exclude, unlabelled)),
+        gene_tables(find_gene_files(genes or [])),
+    )
     build_tagger(TaggerSources(*files), optional_location(base), tally, seed).save(target)
     summary(f"Wrote a tagger to {target}", tally)

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Floats, Integers, offsets_of, ranges
 from ppi_spark.genes.aliases import Groups
 from ppi_spark.genes.context import shared_words
-from ppi_spark.genes.dictionary import FULL_NAME, KINDS, SYNONYM, GeneDictionary, Hits
+from ppi_spark.genes.dictionary import FULL_NAME, KINDS, SYNONYM, USUAL_NAME, GeneDictionary, Hits
 from ppi_spark.genes.keys import name_keys, paired
+from ppi_spark.genes.organisms import HUMAN
 from ppi_spark.genes.spans import Names
 from ppi_spark.genes.species import NONE
 from ppi_spark.genes.variants import Matches, match_names
@@ -162,6 +163,12 @@ def _agreeing_hits(dictionary: GeneDictionary, spellings: Spellings, keys: Integ
     in_species = np.unique(paired(group, dictionary.taxon[gene]), return_inverse=True)[1]
     has_product = dictionary.coding[gene] | np.asarray(dictionary.genes["rna"])[gene]
     kept &= has_product | (best_of(kept & has_product, in_species) == 0)
+    # The H of `Hdm2` or `HRAD1` says human, so such a name is not lent to another mammal's gene.
+    rows = np.flatnonzero(
+        (hits.borrowed[hit] | (hits.kind[hit] == USUAL_NAME)) & (dictionary.taxon[gene] != HUMAN)
+    )
+    rows = rows[np.asarray(pc.starts_with(pc.ascii_lower(spellings.forms), "h"))[hits.sought[hit[rows]]]]
+    kept[rows] &= np.asarray(pc.starts_with(dictionary.genes["symbol"].take(gene[rows]), "H"))
     # The stem of several symbols means those genes, and not another that has it as a synonym.
     stem_of = dictionary.stems.find(paired(dictionary.taxon[gene], keys[hits.sought[hit]]))
     rows = np.flatnonzero((stem_of > 1) & (hits.kind[hit] >= SYNONYM) & ~agreed)

@@ -7,10 +7,11 @@ import numpy as np
 
 from ppi_spark.arrays import Flags, Floats, Floats32, Integers, offsets_of, ranges
 from ppi_spark.genes.candidates import Candidates, Evidence, best_of
+from ppi_spark.genes.context import Signs
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.organisms import HUMAN
-from ppi_spark.genes.species import HUMANS, MICE, NONE, UNLISTED, Settings
+from ppi_spark.genes.species import HUMANS, MAMMAL_NUMBERS, MICE, NONE, UNLISTED, Settings
 from ppi_spark.model_folder import ModelFolder
 from ppi_spark.trees import Trees
 
@@ -18,8 +19,7 @@ KIND, FORMAT_VERSION = "genes", 1
 BIAS = "bias"
 
 # A gene of the same species whose log odds come this close to the best one's makes the name ambiguous.
-_MARGIN = 0.5
-_LIKELY = 1.0
+_MARGIN = 1.0
 # Trees take 0 for a missing value, and no evidence is this far below it.
 _SHIFT = 64
 _LEAST_SHARE = 0.02
@@ -57,64 +57,74 @@ def list_options(
     candidates: Candidates,
     group: Integers,
     settings: Settings,
-    topics: Floats,
+    signs: Signs,
     cased: Integers,
     taxon: int,
 ) -> Options:
-    """`group` has a row for each mention, `topics` has one for each text, and `taxon` is the default one."""
+    """`group` and `cased` have a row for each mention, and `taxon` is the default one."""
     # Where a text writes one name both as `MDM2` and as `Mdm2`, the case tells human from mouse.
     in_both_cases = (best_of(cased == HUMANS, group) > 0) & (best_of(cased == MICE, group) > 0)
-    local = np.where(in_both_cases & (cased != NONE), cased, settings.nearby)
+    local = np.where(in_both_cases & (cased != NONE), cased, settings.in_sentence)
     alike = paired(paired(paired(group, settings.named), settings.place), local)
     _, asker, question_of_mention = np.unique(alike, return_index=True, return_inverse=True)
     bounds = offsets_of(np.bincount(candidates.group, minlength=len(group)))
     row, question = ranges(bounds[group[asker]], bounds[group[asker] + 1])
     organism, mention = dictionary.organism[candidates.gene[row]], asker[question]
-    share = settings.share(mention, organism)
-    # Many papers on human or mouse genes name only the other animal, or only the host of an assay.
-    may_be_unnamed = np.isin(organism, (HUMANS, MICE)) & settings.is_open[mention] & (taxon == HUMAN)
-    possible = (share > 0) | may_be_unnamed
-    possible &= (organism != UNLISTED) | (dictionary.taxon[candidates.gene[row]] == taxon)
-    row, question, mention, organism, share = (
-        one[possible] for one in (row, question, mention, organism, share)
-    )
 
+    possible = settings.share(mention, organism) > 0
+    if taxon == HUMAN:
+        # With the mouse's genes at hand, a name that only humans have is human.
+        is_unclaimed = (best_of(possible, question) == 0) & dictionary.has_organism[MICE]
+        possible |= _may_go_unnamed(settings, signs, mention, organism, is_unclaimed)
+    possible &= (organism != UNLISTED) | (dictionary.taxon[candidates.gene[row]] == taxon)
+    row, question, mention, organism = (one[possible] for one in (row, question, mention, organism))
+
+    is_local, text = organism == local[mention], settings.text[mention]
+    evidence = {name: values[row] for name, values in candidates.evidence.items()}
+    evidence |= _species_evidence(settings, signs, mention, organism, taxon)
+    evidence["species in its place"] = is_local
+    for name in ("names of its species", "names cased as its species'"):
+        evidence[f"fewer {name}"] = best_of(evidence[name], question) - evidence[name]
+    is_assumed = (settings.votes[text, organism] == 0) & (settings.named[mention] == NONE)
+    gene = candidates.gene[row]
+    return Options(question, gene, organism, text, is_assumed, is_local, evidence, question_of_mention)
+
+
+def _may_go_unnamed(
+    settings: Settings, signs: Signs, mention: Integers, organism: Integers, is_unclaimed: Flags
+) -> Flags:
+    """A paper on human tumours may name only the mice that bear them; one on mutant mice, only patients."""
     text = settings.text[mention]
-    votes, is_beside = settings.votes[text, organism], settings.named[mention] != NONE
-    human, mouse, grafts, mutants = topics[text].T
-    mouse_or_human = (organism == MICE) * 1.0 - (organism == HUMANS)
-    own_topic = np.select([organism == HUMANS, organism == MICE], [human, mouse])
+    is_human = (organism == HUMANS) & ((signs.grafts[text] > 0) | is_unclaimed)
+    is_mouse = (organism == MICE) & ((signs.mutants[text] > 0) | (settings.votes[text, HUMANS] == 0))
+    return (is_human | is_mouse) & settings.is_open[mention]
+
+
+def _species_evidence(
+    settings: Settings, signs: Signs, mention: Integers, organism: Integers, taxon: int
+) -> Evidence:
+    text = settings.text[mention]
+    votes, is_human, is_mouse = settings.votes[text, organism], organism == HUMANS, organism == MICE
+    human, mouse, grafts, mutants = (values[text] for values in signs)
+    own_topic, other_topic = (
+        human * is_human + mouse * is_mouse,
+        np.maximum(human * ~is_human, mouse * ~is_mouse),
+    )
     if taxon != HUMAN:
         # The user's word for the species outweighs a guess from the topic.
-        own_topic = np.where(votes == 0, np.maximum(own_topic, human), own_topic)
-    evidence = {name: values[row] for name, values in candidates.evidence.items()}
-    evidence |= {
-        "species": np.log(share.clip(_LEAST_SHARE)),
-        "species beside the name": is_beside,
-        "species in its place": organism == local[mention],
+        own_topic, other_topic = np.maximum(own_topic, np.maximum(human, 0)), np.minimum(other_topic, 0)
+    return {
+        "species": np.log(settings.share(mention, organism).clip(_LEAST_SHARE)),
+        "species beside the name": settings.named[mention] != NONE,
         "species named": np.log1p(votes),
         "other species named": np.log1p(settings.votes.sum(axis=1)[text] - votes),
         "other mammals named": np.log1p(
-            settings.mammal_votes[text] - votes * np.isin(organism, (HUMANS, MICE))
+            settings.mammal_votes[text] - votes * np.isin(organism, MAMMAL_NUMBERS)
         ),
-        "signs of mutant mice, for it": (mutants - grafts) * mouse_or_human,
+        "signs of mutant mice, for it": (mutants - grafts) * (1.0 * is_mouse - is_human),
         "topic of its species": own_topic,
-        "topic of another species": np.maximum(human * (organism != HUMANS), mouse * (organism != MICE))
-        * (taxon == HUMAN),
+        "topic of another species": other_topic,
     }
-    for name in ("names of its species", "names cased as its species'"):
-        evidence[f"fewer {name}"] = best_of(evidence[name], question) - evidence[name]
-    gene = candidates.gene[row]
-    return Options(
-        question,
-        gene,
-        organism,
-        text,
-        (votes == 0) & ~is_beside,
-        organism == local[mention],
-        evidence,
-        question_of_mention,
-    )
 
 
 def log_odds(evidence: Evidence, model: ModelFolder) -> Floats:
@@ -140,7 +150,7 @@ def tree_rows(evidence: Evidence, names: Sequence[str]) -> Floats32:
 def choose_genes(options: Options, odds: Floats, threshold: float) -> Choices:
     question, organism = options.question, options.organism
     # Of two species' genes that are both likely to be in the article, the local signs decide.
-    is_preferred = options.is_local & (odds > _LIKELY)
+    is_preferred = options.is_local & (odds > 0)
     ranked = np.lexsort((-odds, ~is_preferred, question))
     winners = ranked[np.diff(question[ranked], prepend=NONE) > 0]
     chosen, probability = (

@@ -1,10 +1,12 @@
 """What the words of a whole text say: which species it is on, and which of some genes it describes."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import Floats, Integers
+from ppi_spark.arrays import Floats, Integers, owners
 from ppi_spark.genes.keys import Keys
 from ppi_spark.genes.usage import Usage
 from ppi_spark.kernels import Offsets, kernel
@@ -37,25 +39,30 @@ def word_rows(tokens: Tokens, vocabulary: Keys) -> SparseRows:
     return count_columns(columns, tokens.text_firsts, len(vocabulary))
 
 
-def topics(tokens: Tokens, usage: Usage) -> Floats:
-    """For each text, the log odds that a gene in it is human, and that it is a mouse's."""
-    rows = word_rows(tokens, usage.topic_words)
-    text = np.repeat(np.arange(rows.height), np.diff(rows.offsets))
-    return np.column_stack(
-        [
-            np.bincount(text, weights[rows.columns] * np.log1p(rows.values), rows.height) + weights[-1]
+class Signs(NamedTuple):
+    """For each text, what its words say of its species without naming one."""
+
+    human: Floats
+    """The log odds that a gene in it is human."""
+    mouse: Floats
+    grafts: Floats
+    """How much it speaks of tumours, which its mice may merely carry."""
+    mutants: Floats
+    """How much it speaks of changed genes, which would be the mice's own."""
+
+    @classmethod
+    def of(cls, tokens: Tokens, usage: Usage) -> "Signs":
+        rows = word_rows(tokens, usage.topic_words)
+        text, strength = owners(rows.offsets), np.log1p(rows.values)
+        topics = [
+            np.bincount(text, weights[rows.columns] * strength, rows.height) + weights[-1]
             for weights in usage.topic_weights.T
         ]
-    )
-
-
-def mouse_roles(tokens: Tokens) -> Floats:
-    """For each text, the signs that its mice carry human tumours, and that their own genes were changed."""
-    counts = [
-        np.bincount(tokens.text_of[tokens.words.among(words)[tokens.word]], minlength=len(tokens.texts))
-        for words in (_GRAFTS, _MUTANTS)
-    ]
-    return np.log1p(np.column_stack(counts))
+        counts = [
+            np.bincount(tokens.text_of[tokens.words.among(words)[tokens.word]], minlength=rows.height)
+            for words in (_GRAFTS, _MUTANTS)
+        ]
+        return cls(*topics, *np.log1p(counts))
 
 
 def shared_words(tokens: Tokens, text: Integers, about: pa.ChunkedArray, gene: Integers) -> Integers:

@@ -139,7 +139,7 @@ class GeneDictionary:
         return Counts.of(paired(self.taxon[rows], name_keys(stems)))
 
     def namesakes(self, gene: Integers) -> tuple[Integers, Integers]:
-        """The genes of other mammals with the same symbol as some genes, and for each the place of that one."""
+        """Other mammals' genes of the same symbols as some genes, each with the place of its namesake."""
         keys, rows = self._mammals_by_symbol
         found, place = ranges(
             *(np.searchsorted(keys, self.symbol_keys[gene], side) for side in ("left", "right"))

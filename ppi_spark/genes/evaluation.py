@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ppi_spark.errors import InputError
 from ppi_spark.evaluation.metrics import Confusion
+from ppi_spark.evaluation.report import Cell, Report, Table
 from ppi_spark.formats.batching import text_batches
 from ppi_spark.formats.corpora.annotated import AnnotatedDocument, documents_of
 from ppi_spark.genes.index import GeneIndex
@@ -16,6 +18,39 @@ ArticleGenes = set[tuple[int, int]]
 
 # The corpora give some families an id too, but a family is not a gene.
 GENE_TYPES = {"gene", "geneorgeneproduct", "generif", "stargene"}
+_COLUMNS = ["Corpus", "Taxon", "Labels", "Precision", "Recall", "F1"]
+
+
+def genes_report(
+    corpora: Sequence[tuple[str, Sequence[AnnotatedDocument]]],
+    genes: GeneIndex,
+    tagger: Tagger,
+    include_seen: bool,
+) -> Report:
+    """A row for each species of each named corpus."""
+    seen = {
+        *tagger.training_documents(tagger.mentions_head).tolist(),
+        *genes.choice.arrays["documents"].tolist(),
+    }
+    rows: list[list[Cell]] = []
+    notes = []
+    for name, whole in corpora:
+        if not labelled_genes(whole):
+            raise InputError(f"{name}: has no gene mention with an NCBI Gene id")
+        corpus = [document for document in whole if include_seen or document.pmid not in seen]
+        labelled = labelled_genes(corpus)
+        counts = by_taxon(labelled, found_genes(corpus, genes, tagger), genes)
+        rows += [[name, str(taxon), c.tp + c.fn, c.precision, c.recall, c.f1] for taxon, c in counts.items()]
+        trained_on = sum(document.pmid in seen for document in whole)
+        lacking = len(labelled) - sum(c.tp + c.fn for c in counts.values())
+        notes.append(
+            f"{name}: {len(corpus):,} articles; {trained_on:,} that the models were trained on are "
+            f"{'included' if include_seen else 'left out'}; "
+            f"{lacking:,} labels are of genes that the gene files lack."
+        )
+    return Report(
+        "Gene identifiers", tables=[Table("Gene ids for each article", _COLUMNS, rows)], notes=notes
+    )
 
 
 def labelled_genes(corpus: Sequence[AnnotatedDocument]) -> ArticleGenes:

@@ -69,6 +69,18 @@ def find_gene_files(given: Iterable["str | os.PathLike[str] | Location"]) -> lis
     return list(dict.fromkeys(files))
 
 
+def read_as(kind: str, file: Location) -> pa.Table:
+    """The rows of a file that must hold some of one of GeneData's kinds."""
+    if not len(table := _READERS[kind][0](file)):
+        raise InputError(f"{file}: holds no {kind}")
+    return table
+
+
+def gene_tables(files: Iterable[Location]) -> list[Location]:
+    """Those of some files that list genes."""
+    return [file for file in files if _kind_of(file) in ("genes", None)]
+
+
 def is_model(location: Location) -> bool:
     return location.is_folder() and (location / INFO_FILE).exists()
 

@@ -16,7 +16,7 @@ from ppi_spark.genes.abbreviations import Definitions, find_definitions
 from ppi_spark.genes.aliases import Groups, group_names
 from ppi_spark.genes.candidates import Spellings, best_of, find_candidates
 from ppi_spark.genes.choice import FORMAT_VERSION, KIND, Options, choose_genes, list_options, log_odds
-from ppi_spark.genes.context import mouse_roles, topics
+from ppi_spark.genes.context import Signs
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.families import SHORT_NAME
 from ppi_spark.genes.files import GeneData, find_gene_files, is_model
@@ -212,7 +212,7 @@ class GeneIndex:
             candidates,
             group,
             settings,
-            np.hstack([topics(tokens, dictionary.usage), mouse_roles(tokens)]),
+            Signs.of(tokens, dictionary.usage),
             cased_as(names.text),
             self.taxon,
         )

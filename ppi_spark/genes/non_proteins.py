@@ -32,7 +32,10 @@ _CLASS = (
     r"(?:ligase|kinase|phosphatase|[AG]TPase|protease|factor)s?$"
 )
 _PART_OF_A_PROTEIN = "domain domains motif motifs repeat repeats finger fingers"
-_PROTEIN_NOUN = r"^(?:protein|gene|oncogene|complex|receptor|factor|enzyme|transporter|channel|.{2,}[^e]ase|(?:prot|nucl|perm)ease|.*toxin)s?$"
+_PROTEIN_NOUN = (
+    r"^(?:protein|gene|oncogene|complex|receptor|factor|enzyme|transporter|channel"
+    r"|.{2,}[^e]ase|(?:prot|nucl|perm)ease|.*toxin)s?$"
+)
 _VIRUSES = next(organism.words for organism in ORGANISMS if organism.kind == "virus")
 _RNA = r"(?i)^(?:(?:hsa|mmu|rno|pre|pri)-)?(?:mir-?\d|mirna|micro-?rna|let-7|lnc|linc-?\d{3}|circ-?rna)"
 

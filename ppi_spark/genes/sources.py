@@ -23,16 +23,18 @@ _UNIPROT_QUERY = "?query=organism_id:{}&fields=accession,reviewed,xref_geneid&fo
 class Source(NamedTuple):
     name: str
     """Of the file that is kept."""
+    kind: str
+    """The table of GeneData that it holds."""
     site: Site
     path: str = ""
     """What follows the site's URL."""
 
 
-_HGNC = Source("hgnc_complete_set.txt", "hgnc")
+_HGNC = Source("hgnc_complete_set.txt", "genes", "hgnc")
 _FOR_EVERY_SPECIES = (
-    Source("famplex_grounding_map.csv", "famplex", "/grounding_map.csv"),
-    Source("famplex_relations.csv", "famplex", "/relations.csv"),
-    Source("HOM_AllOrganism.rpt", "mgi"),
+    Source("famplex_grounding_map.csv", "groundings", "famplex", "/grounding_map.csv"),
+    Source("famplex_relations.csv", "relations", "famplex", "/relations.csv"),
+    Source("HOM_AllOrganism.rpt", "orthologues", "mgi"),
 )
 
 
@@ -55,8 +57,8 @@ def sources_of(species: str) -> list[Source]:
     latin, taxon = organism.gene_info.rpartition("/")[2], organism.taxa[0]
     query = _UNIPROT_QUERY.format(_UNIPROT_TAXA.get(organism.name, taxon))
     return [
-        Source(f"{latin}.gene_info.gz", "ncbi", f"/{organism.gene_info}.gene_info.gz"),
-        Source(f"{latin}.uniprot.tsv.gz", "uniprot", query),
+        Source(f"{latin}.gene_info.gz", "genes", "ncbi", f"/{organism.gene_info}.gene_info.gz"),
+        Source(f"{latin}.uniprot.tsv.gz", "accessions", "uniprot", query),
         *([_HGNC] if taxon == HUMAN else []),
         *_FOR_EVERY_SPECIES,
     ]

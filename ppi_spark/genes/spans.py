@@ -70,7 +70,7 @@ def listed_names(
 
 
 def join_endings(tokens: Tokens, spans: Spans) -> Spans:
-    """Makes one span of a list whose endings were tagged apart, as in `MEK1` `/` `2`. A lone number is no name."""
+    """Makes one span of a list whose endings were tagged apart: `MEK1` `/` `2`. Drops lone numbers."""
     shapes = _shapes(tokens)
     after = np.minimum(spans.first + 1, spans.stop - 1)
     is_alone = spans.stop - spans.first == 1

@@ -27,6 +27,7 @@ _PLANT_PREFIXES = [prefix for prefix, number in PREFIXES.items() if ORGANISMS[nu
 _PLANT_GENE = rf"^(?:{'|'.join(_PLANT_PREFIXES)})[A-Z]{{2,}}\d"
 _KINDS = np.array([*(organism.kind for organism in ORGANISMS), ""])
 HUMANS, MICE = NUMBERS["human"], NUMBERS["mouse"]
+MAMMAL_NUMBERS = np.flatnonzero(_KINDS == "mammal")
 _YEAST, _VIRUS, _ANY_PLANT = NUMBERS["yeast"], NUMBERS["viruses"], NUMBERS["plants"]
 # Many of these are also names of their hosts' genes.
 _VIRAL_PROTEIN = (
@@ -52,16 +53,16 @@ class Settings(NamedTuple):
     place: Indices
     """Its row of `shares`, which holds where it names no organism."""
     shares: Floats
-    nearby: Numbers
-    """The mammal that the mention's sentence, or else the last before it that names one, is about. Or NONE."""
+    in_sentence: Numbers
+    """The one mammal that its sentence names, or NONE."""
     is_open: Flags
-    """Whether a mammal that the text does not name could still be meant."""
+    """Whether it could be human or mouse though not said to be, as the text names no third species."""
     votes: Floats
     """For each text and organism, how often it is named. Viruses are left out."""
 
     @property
     def mammal_votes(self) -> Floats:
-        return self.votes[:, _KINDS == "mammal"].sum(axis=1)
+        return self.votes[:, MAMMAL_NUMBERS].sum(axis=1)
 
     def share(self, mention: Integers, organism: Integers) -> Floats:
         """How well each organism fits a mention, from 0 to 1."""
@@ -136,8 +137,8 @@ class Species:
             named,
             place,
             shares,
-            nearby,
-            (named == NONE) & ~votes[:, _KINDS != "mammal"].any(axis=1)[text],
+            in_sentence,
+            (named == NONE) & ~np.delete(votes, [HUMANS, MICE], axis=1).any(axis=1)[text],
             votes,
         )
 
@@ -162,6 +163,8 @@ class Species:
         # Words such as "seedling" fit every plant.
         telling = ~_HOSTS & ((np.arange(len(_HOSTS)) != _ANY_PLANT) | ~is_plant[default])
         silent = ~self.votes[text][:, telling].any(axis=1)
+        # Yeast as a mere host is seldom named twice, or in the title.
+        silent &= self.votes[text, _YEAST] < _TITLE_VOTES
         votes[:, _ANY_PLANT] = 0
         votes[:, default] += np.where(votes[:, default] > 0, _NAMED_DEFAULT_VOTE, _DEFAULT_VOTE * silent)
         rows = np.flatnonzero((nearby != NONE) & (votes[np.arange(len(text)), nearby] > 0))

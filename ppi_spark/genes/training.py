@@ -87,7 +87,7 @@ def train_gene_model(sources: GeneSources, taxon: int | None, tally: Tally) -> M
     examples = list(held_out_examples(corpus, data, base, index))
     if not (by_name := fit_stage("name", examples)):
         raise InputError(
-            f"the corpora's names fit too few right and wrong genes of the gene files; training needs {_FEWEST_OF_EACH} of each"
+            f"the corpora's names fit too few right and wrong genes; training needs {_FEWEST_OF_EACH} of each"
         )
     # A corpus on one species cannot teach how species are told apart.
     by_species = fit_stage("species", examples) or (

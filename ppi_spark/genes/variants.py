@@ -18,6 +18,7 @@ _LEADING = r"human|mouse|murine|rat|yeast|mammalian|recombinant|phospho|anti|gst
 _TRAILING = (
     r"genes?|proteins?|gene product|mrna|cdna|promoter|antigen|oncogene|chain|[35]p|family|complex(?:es)?"
 )
+_CLASS = r"kinase|transcription factor|ligase|phosphatase|GTPase|MAPK"
 _SPECIFIER = r"alpha|beta|gamma|delta|ß|\p{Greek}"
 _SYMBOL = r"[A-Za-z]+-?[A-Z\d][\w-]*"
 
@@ -36,7 +37,7 @@ _REWRITES = (
     (rf"^((?:(?:{_SPECIFIER})[ -]?)?\d*)[ -](.{{4,}})$", r"\2 \1"),
     (rf"^({_SYMBOL}) receptor\b", r"\1R"),
     (
-        r"^(\w+\d)R$|^(\w+\d\w?|[A-Z][a-z]{2}) (?:kinase|transcription factor|ligase|phosphatase|GTPase|MAPK)$",
+        rf"^(\w+\d)R$|^(\w+\d\w?|[A-Z][a-z][a-z]) (?:{_CLASS})$",
         r"\1\2",
     ),
     (r"^(?:[a-z-]{4,} ){1,3}([A-Za-z]{3,}-?\d+|[A-Z]{4,})$", r"\1"),

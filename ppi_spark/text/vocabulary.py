@@ -22,10 +22,14 @@ class Vocabulary:
 
     def __init__(self, keys: NDArray[np.int64]) -> None:
         # Slots hold a column plus one; an empty slot thus leads to a key that no term has.
-        entries = np.concatenate(([-1], keys)).astype(np.int64, copy=False)
-        bits = (_SLOTS_PER_KEY * len(entries)).bit_length()
-        self.table = entries, _place(entries, bits), bits
-        self.keys = entries[1:]
+        self._entries = np.concatenate(([-1], keys)).astype(np.int64, copy=False)
+        self.keys = self._entries[1:]
+
+    @cached_property
+    def table(self) -> tuple[NDArray[np.int64], NDArray[np.uint32], int]:
+        """Made at the first look-up, so that a process that only passes a model on needs no kernel."""
+        bits = (_SLOTS_PER_KEY * len(self._entries)).bit_length()
+        return self._entries, _place(self._entries, bits), bits
 
     def __len__(self) -> int:
         return len(self.keys)

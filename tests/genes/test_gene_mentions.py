@@ -69,9 +69,9 @@ def column(index, text, name="gene_id"):
         ("BRCA1 binds {BARD1}", [12, 13]),
         ("the cat sat on {p53}", [1]),
         ("{ZORP9} binds {CAP}", [None, None]),
-        ("{cyclase associated protein} (CAP) binds {p53}; CAP too", [11, 11, 1, 11]),
+        ("{cryptochrome circadian regulator 1} (CAR) binds {p53}; CAR too", [8, 8, 1, 8]),
         ("{CAT} binds {PKC}", [7, None]),
-        ("computed axial tomography ({CAT})", [None]),
+        ("computed axial tomography ({CAT})", []),
     ],
 )
 def test_names(index, text, ids):

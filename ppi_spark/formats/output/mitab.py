@@ -11,6 +11,12 @@ from ppi_spark.formats.output.strings import TEXT, concatenated, replaced, text_
 
 _SCORE = pa.decimal128(5, 4)
 _RESERVED = r'[|():"]'
+_GENE = "entrez gene/locuslink:"
+_KINDS = {
+    "protein": 'psi-mi:"MI:0326"(protein)',
+    "family": 'psi-mi:"MI:1304"(molecule set)',
+    "complex": 'psi-mi:"MI:0314"(complex)',
+}
 
 
 def _for_both(*titles: str) -> list[str]:
@@ -38,7 +44,6 @@ _ROLES = _for_both("Biological role(s) interactor", "Experimental role(s) intera
 _FIXED = {
     **dict.fromkeys(COLUMNS, "-"),
     **dict.fromkeys(_ROLES, 'psi-mi:"MI:0499"(unspecified role)'),
-    **dict.fromkeys(_for_both("Type(s) interactor"), 'psi-mi:"MI:0326"(protein)'),
     "Interaction detection method(s)": 'psi-mi:"MI:0110"(text mining)',
     # The weakest physical type: a sentence seldom shows that binding is direct.
     "Interaction type(s)": 'psi-mi:"MI:0914"(association)',
@@ -69,18 +74,33 @@ def _of_interaction(edges: pa.RecordBatch) -> dict[str, pa.Array]:
 
 
 def _of_partner(edges: pa.RecordBatch, side: str) -> dict[str, pa.Array]:
-    gene_id, taxon = (edges[f"{side.lower()}_{column}"].cast(TEXT) for column in ("gene_id", "taxon"))
-    name = _escaped(edges[f"{side.lower()}_name"])
-    name = pc.if_else(pc.match_substring_regex(name, _RESERVED), concatenated('"', name, '"'), name)
-    unknown = concatenated("unknown:", name)
-    alias = concatenated("entrez gene/locuslink:", name, "(gene name)")
+    """The main id is UniProt's, or else NCBI Gene's, or else FamPlex's."""
+
+    def column(name: str) -> pa.Array:
+        return edges[f"{side.lower()}_{name}"].cast(TEXT)
+
+    name = _value(column("name"))
+    accession, gene = (
+        concatenated("uniprotkb:", _value(column("uniprot"))),
+        concatenated(_GENE, column("gene_id")),
+    )
+    family, unknown = concatenated("famplex:", _value(column("famplex"))), concatenated("unknown:", name)
+    alias = pc.if_else(
+        gene.is_valid(), concatenated(_GENE, name, "(gene name)"), concatenated(unknown, "(display_short)")
+    )
+    kind = pc.index_in(column("kind").fill_null("protein"), pa.array(list(_KINDS), TEXT))
     return {
-        f"ID(s) interactor {side}": pc.coalesce(concatenated("entrez gene/locuslink:", gene_id), unknown),
-        f"Alias(es) interactor {side}": pc.if_else(
-            gene_id.is_valid(), alias, concatenated(unknown, "(display_short)")
-        ),
-        f"Taxid interactor {side}": concatenated("taxid:", taxon.fill_null("-3(unknown)")),
+        f"ID(s) interactor {side}": pc.coalesce(accession, gene, family, unknown),
+        f"Alt. ID(s) interactor {side}": pc.if_else(accession.is_valid(), gene.fill_null("-"), "-"),
+        f"Alias(es) interactor {side}": alias,
+        f"Taxid interactor {side}": concatenated("taxid:", column("taxon").fill_null("-3(unknown)")),
+        f"Type(s) interactor {side}": pa.array(_KINDS.values(), TEXT).take(kind),
     }
+
+
+def _value(texts: pa.Array) -> pa.Array:
+    texts = _escaped(texts)
+    return pc.if_else(pc.match_substring_regex(texts, _RESERVED), concatenated('"', texts, '"'), texts)
 
 
 def _escaped(texts: pa.Array) -> pa.Array:
