@@ -158,5 +158,5 @@ def test_download_keeps_only_whole_gene_files(cli, site, tmp_path):
     assert "no file is known for sheep" in cli("download-genes", "sheep", *site, code=3).err
     assert sorted(file.name for file in (tmp_path / "genes").iterdir()) == [
         "Homo_sapiens.gene_info.gz",
-        "hgnc.txt",
+        "hgnc_complete_set.txt",
     ]
