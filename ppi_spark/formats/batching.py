@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppi_spark.arrays import Integers
 from ppi_spark.formats.documents import TEXT_COLUMNS
 
 BATCH_ROWS = 8192
@@ -15,10 +16,15 @@ BATCH_TEXT_BYTES = 4 << 20
 def text_batches(documents: pa.Table) -> Iterator[pa.Table]:
     """Consecutive slices that are small enough to hand to any model."""
     sizes = sum(pc.binary_length(documents[name]).fill_null(0).to_numpy() for name in TEXT_COLUMNS)
+    return bounded_slices(documents, sizes, BATCH_TEXT_BYTES)
+
+
+def bounded_slices(documents: pa.Table, sizes: Integers, most: int) -> Iterator[pa.Table]:
+    """Consecutive slices whose rows' `sizes` add up to `most` at most, unless one row alone is over it."""
     ends = np.cumsum(sizes, dtype=np.int64)
     start = 0
     while start < len(documents):
-        limit = (ends[start - 1] if start else 0) + BATCH_TEXT_BYTES
+        limit = (ends[start - 1] if start else 0) + most
         stop = int(np.clip(np.searchsorted(ends, limit, "right"), start + 1, start + BATCH_ROWS))
         yield documents.slice(start, stop - start)
         start = stop

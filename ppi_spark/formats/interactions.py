@@ -75,7 +75,17 @@ _PAIR = [
     ("mutation", pa.string()),
 ]
 
-INTERACTIONS = pa.schema([("document", pa.int32()), *_PAIR])
+SOURCE = pa.schema(
+    [
+        ("passage", pa.int32()),
+        ("figure", pa.string()),
+        ("cited", pa.bool_()),
+        ("methods", pa.list_(pa.string())),
+    ]
+)
+"""Where an article makes a claim, and on what grounds. In a `passage`, offsets count from its start."""
+
+INTERACTIONS = pa.schema([("document", pa.int32()), *_PAIR, *SOURCE])
 """`document` is the article's row in the input, and `a` is the earlier of the two mentions."""
 
 KEYED_INTERACTIONS = pa.schema(
@@ -85,6 +95,7 @@ KEYED_INTERACTIONS = pa.schema(
         *_PAIR,
         ("record_id", pa.int64()),
         ("evidence_id", pa.string()),
+        *SOURCE,
     ]
 )
 """Pairs as they are stored and shown."""
@@ -108,6 +119,19 @@ NETWORK = pa.schema(
     ]
 )
 """One row for each unordered pair of genes. `pmid` to `record_id` describe the best evidence."""
+
+METHODS = pa.schema(
+    [
+        ("pmid", pa.int64()),
+        ("method", pa.string()),
+        ("name", pa.string()),
+        ("section", pa.string()),
+        ("sentence", pa.string()),
+        ("passage", pa.int32()),
+        ("record_id", pa.int64()),
+    ]
+)
+"""One row for each article and detection method, with the sentence that shows it best."""
 
 NEW = pa.field("new", pa.bool_())
 """Added by `--known`. Null where it cannot be told whether the pair is curated."""

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from ppi_spark.arrays import Flags, Indices
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import DOCUMENTS, Tally, stable_id
+from ppi_spark.formats.full_text.joining import FROM_FULL_TEXT, shared_ids
 from ppi_spark.formats.tables.columns import as_text, label_column, parse_labels
 
 DUPLICATES = "merged: the same article again"
@@ -44,16 +45,23 @@ def with_column(table: pa.Table, name: str, column: pa.Array | pa.ChunkedArray) 
 def merge_duplicates(documents: pa.Table, tally: Tally, labelled: bool) -> pa.Table:
     """One row for each article, where it first occurs.
 
-    Each value comes from the best row that has one: with an abstract if any has, then the latest.
+    Each value comes from the best row that has one: with an abstract if any has, then a citation
+    rather than a full text, then the latest.
     """
     documents = _linked_by_doi(documents)
+    is_citation = np.ones(len(documents), bool)
+    if FROM_FULL_TEXT in documents.column_names:
+        documents, is_citation = (
+            _linked_to_full_texts(documents),
+            documents[FROM_FULL_TEXT].is_null().to_numpy(),
+        )
     _, first, article = np.unique(documents["record_id"].to_numpy(), return_index=True, return_inverse=True)
     if len(first) == len(documents):
         return documents
     tally[DUPLICATES] += len(documents) - len(first)
     _check_labels(documents, article, tally, labelled)
     has_abstract = documents["abstract"].is_valid().to_numpy(zero_copy_only=False)
-    worst_first = np.lexsort((documents["version"].to_numpy(), has_abstract))
+    worst_first = np.lexsort((documents["version"].to_numpy(), is_citation, has_abstract))
     in_order = np.argsort(first)
     columns = {}
     for name, column in zip(documents.column_names, documents.columns, strict=True):
@@ -88,6 +96,13 @@ def _linked_by_doi(documents: pa.Table) -> pa.Table:
     return with_column(
         with_column(documents, "pmid", pmids), "record_id", pc.coalesce(pmids, documents["record_id"])
     )
+
+
+def _linked_to_full_texts(documents: pa.Table) -> pa.Table:
+    for column in ("pmc", "doi"):
+        documents = with_column(documents, "record_id", shared_ids(documents, column))
+    ids = documents["record_id"]
+    return with_column(documents, "pmid", pc.if_else(pc.greater(ids, 0), ids, None))
 
 
 def _check_labels(documents: pa.Table, article: Indices, tally: Tally, labelled: bool) -> None:

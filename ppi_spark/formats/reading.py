@@ -1,6 +1,10 @@
 """Reads articles from any file that a user may have: one, several, or a folder."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import groupby
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +17,9 @@ from ppi_spark.formats.corpora.bioc import read_bioc_json
 from ppi_spark.formats.corpora.pubtator import read_pubtator
 from ppi_spark.formats.databases.curated import physical_pmids
 from ppi_spark.formats.documents import DOCUMENTS, TEXT_COLUMNS, Tally, as_documents, check_text_sizes
+from ppi_spark.formats.full_text.joining import FROM_FULL_TEXT
+from ppi_spark.formats.full_text.passages import Article, check_size, full_text_batches, has_passages
+from ppi_spark.formats.full_text.spool import PLACE, Spool
 from ppi_spark.formats.html_text import without_markup
 from ppi_spark.formats.merging import listed, merge_duplicates, stacked, with_column
 from ppi_spark.formats.opening import UnrecognisedFileError, open_binary
@@ -42,6 +49,10 @@ _FETCH = "download the articles with `ppi-spark fetch --pmids FILE --out article
 _CURATED_NAMES = ("Entrez Gene Interactor A", "ID(s) interactor A", "ID Interactor A")
 _HEADER_NAMES = (*HEADER_NAMES, *_CURATED_NAMES)
 _ANNOTATED = (Format.PUBTATOR, Format.BIOC_JSON, Format.BIOC_XML)
+# Checksums, Spark's markers, and in a copy of PMC's bucket all that goes with an article's XML.
+_BESIDE_ARTICLES = re.compile(
+    r"(?i:\.md5$)|/_[^/]*$|/PMC\d+\.\d+\.(?:json|txt)$|/(PMC\d+\.\d+)/(?!\1\.xml)[^/]*$"
+)
 # Marks the rows of NLM's XML while files are joined. No table of a user's has such a column.
 _DELETED = "\0deleted"
 
@@ -54,8 +65,23 @@ def read_documents(
     Unless `labelled`, a column of labels is just one of the files' own, and may hold anything.
     `lookup` supplies the text of records that have a PMID but no abstract.
     """
-    tables = (table for location in locations for table in stream_records(location, tally, labelled))
-    records = stacked(list(_within_limit(tables)))
+    return _merged(locations, tally, labelled, lookup, None)
+
+
+def stream_articles(
+    locations: Sequence[Location], tally: Tally, labelled: bool = False, lookup: Lookup | None = None
+) -> Iterator[pa.Table]:
+    """The same rows in one table or more, with the column `passages` if any file is a full text."""
+    with closing(Spool()) as spool:
+        documents = _merged(locations, tally, labelled, lookup, spool)
+        yield from spool.restored(documents) if PLACE in documents.column_names else [documents]
+
+
+def _merged(
+    locations: Sequence[Location], tally: Tally, labelled: bool, lookup: Lookup | None, spool: Spool | None
+) -> pa.Table:
+    tables = _as_tables(one for location in locations for one in _records(location, tally, labelled))
+    records = stacked(list(_within_limit(_set_aside(table, spool) for table in tables)))
     if _DELETED in records.column_names:
         records = _current(records, tally)
     else:
@@ -65,7 +91,17 @@ def read_documents(
         tally[NO_TEXT] += empty
         records = records.filter(usable)
     documents = merge_duplicates(records, tally, labelled)
-    return _with_text(documents, tally, lookup).drop_columns(_DELETED)
+    marks = {_DELETED, FROM_FULL_TEXT} & set(documents.column_names)
+    return _with_text(documents, tally, lookup).drop_columns(list(marks))
+
+
+def _set_aside(records: pa.Table, spool: Spool | None) -> pa.Table:
+    """Without their passages, which go to the spool if there is one."""
+    if not has_passages(records):
+        return records
+    if spool:
+        records = records.append_column(PLACE, spool.add(records["passages"]))
+    return records.drop_columns("passages").append_column(FROM_FULL_TEXT, pa.repeat(True, len(records)))
 
 
 def stream_changes(location: Location, tally: Tally) -> Iterator[pa.Table]:
@@ -98,11 +134,29 @@ def read_annotated(location: Location) -> list[AnnotatedDocument]:
 
 
 def stream_records(location: Location, tally: Tally, labelled: bool = False) -> Iterator[pa.Table]:
-    """Every record of a file or a folder, even one that is only a PMID."""
+    """Every record of a file or a folder, even one that is only a PMID. Full texts have `passages`."""
+    return _as_tables(_records(location, tally, labelled))
+
+
+def article_files(files: Iterable[Location]) -> list[Location]:
+    """Those of a folder's files that may hold articles."""
+    return [file for file in files if not _BESIDE_ARTICLES.search(file.uri)]
+
+
+def _as_tables(records: Iterable[pa.Table | Article]) -> Iterator[pa.Table]:
+    """Full texts come one to a file, and a table for each would cost as much as reading it."""
+    for are_articles, run in groupby(records, lambda one: isinstance(one, dict)):
+        if are_articles:
+            yield from full_text_batches(run)
+        else:
+            yield from run
+
+
+def _records(location: Location, tally: Tally, labelled: bool) -> Iterator[pa.Table | Article]:
     if not location.is_folder():
         yield from _file_records(location, tally, labelled)
         return
-    files = [file for file in location.list(recursive=True) if file.suffix != ".md5" and file.name[0] != "_"]
+    files = article_files(location.list(recursive=True))
     passed_over = 0
     for file in files:
         try:
@@ -125,7 +179,7 @@ def _within_limit(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield table
 
 
-def _file_records(location: Location, tally: Tally, labelled: bool) -> Iterator[pa.Table]:
+def _file_records(location: Location, tally: Tally, labelled: bool) -> Iterator[pa.Table | Article]:
     kind = recognise(location)
     if kind is Format.PUBMED_XML:
         from ppi_spark.formats.citations.medline import stream_medline
@@ -133,10 +187,18 @@ def _file_records(location: Location, tally: Tally, labelled: bool) -> Iterator[
         with open_binary(location) as stream:
             for changes in stream_medline(stream, str(location), tally):
                 yield changes.rename_columns({"deleted": _DELETED})
+    elif kind in (Format.JATS, Format.TAR):
+        from ppi_spark.formats.full_text.jats import stream_jats, stream_package
+
+        read = stream_jats if kind is Format.JATS else partial(stream_package, tally=tally)
+        with open_binary(location) as stream:
+            yield from read(stream, str(location))
     elif kind is Format.CURATED:
         yield _curated_records(location, tally, labelled)
     elif kind in _ANNOTATED:
-        documents = documents_of(read_annotated(location))
+        documents = documents_of(annotated := read_annotated(location))
+        for row, document in enumerate(annotated, 1):
+            check_size(document.full_text or {}, f"{location}, document {row}")
         check_text_sizes(documents, lambda row: f"{location}, document {row + 1}")
         for name in TEXT_COLUMNS:
             documents = with_column(documents, name, without_markup(documents[name]))

@@ -19,6 +19,8 @@ from ppi_spark.storage import Location
 class Format(Enum):
     PUBMED_XML = auto()
     ENDNOTE_XML = auto()
+    JATS = auto()
+    TAR = auto()
     BIOC_XML = auto()
     BIOC_JSON = auto()
     PUBTATOR = auto()
@@ -37,9 +39,12 @@ class Format(Enum):
 _XML_ROOTS = {
     **dict.fromkeys(["PubmedArticleSet", "PubmedBookArticleSet"], Format.PUBMED_XML),
     **dict.fromkeys(["MedlineCitationSet", "BookDocumentSet"], Format.PUBMED_XML),
+    **dict.fromkeys(["article", "pmc-articleset", "articles", "article-set", "OAI-PMH"], Format.JATS),
     "collection": Format.BIOC_XML,
     "xml": Format.ENDNOTE_XML,
 }
+_PLAIN_JATS = re.compile(rb"(?:\s*<[?!][^<>]*>)*\s*<(?:article|pmc-articleset)[\s>]")
+_BIOC_BODY = re.compile(r"""section_type["']|type["']\s*(?:>|:\s*")(?:front|title_1|fig_caption)\b""")
 _TEXT_STARTS = {
     Format.BIOC_JSON: r'(?s)\A[\[{].*?"(?:passages"\s*:|(?:documents|PubTator3)"\s*:\s*\[\s*\])',
     Format.JSON: r"\A(?:\[\s*\{|\{\s*\n)",
@@ -54,6 +59,11 @@ def recognise(location: Location) -> Format | Dialect:
     head = read_head(location)
     if head.startswith(b"PAR1"):
         return Format.PARQUET
+    if head.startswith(b"ustar", 257):
+        return Format.TAR
+    # Full texts come one to a file, and decoding each file's head would add a tenth to the time of reading.
+    if _PLAIN_JATS.match(head):
+        return Format.JATS
     if is_curated(head):
         return Format.CURATED
     if head.startswith(WORKBOOK_MAGIC):
@@ -66,6 +76,17 @@ def recognise(location: Location) -> Format | Dialect:
     found = _text_format(start)
     # UTF-16 cannot be cut into lines before it is decoded.
     return Format.JSON if found is Format.JSON_LINES and b"\0" in head else found
+
+
+def is_full_text(location: Location) -> bool:
+    """Whether a file is JATS, a package, or BioC whose first articles have a body."""
+    try:
+        kind = recognise(location)
+    except UnrecognisedFileError:
+        return False
+    if kind in (Format.BIOC_XML, Format.BIOC_JSON):
+        return bool(_BIOC_BODY.search(preview(read_head(location))))
+    return kind in (Format.JATS, Format.TAR)
 
 
 def _text_format(start: str) -> Format | Dialect:
@@ -85,7 +106,7 @@ def _xml_format(start: str, location: Location) -> Format:
     name = root[1] if root else ""
     if name not in _XML_ROOTS or (name == "xml" and "<records" not in start):
         raise UnrecognisedFileError(
-            f"{location}: starts with <{name}>, which is not the XML of PubMed, EndNote or BioC. "
+            f"{location}: starts with <{name}>, which is not the XML of PubMed, EndNote, JATS or BioC. "
             + WHAT_TO_EXPORT
         )
     return _XML_ROOTS[name]

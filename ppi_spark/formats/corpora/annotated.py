@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ppi_spark.formats.documents import as_documents
+from ppi_spark.formats.full_text.passages import FULL_TEXTS, Article
 
 _PMID = re.compile(r"(?:PMID:? ?)?([1-9][0-9]{0,8})(?:\.0)?", re.IGNORECASE)
 _OWN_ID = re.compile(r"-[0-9]{1,15}")
@@ -44,6 +45,8 @@ class AnnotatedDocument(NamedTuple):
     abstract: str
     mentions: list[Mention]
     relations: list[Relation]
+    full_text: Article | None = None
+    """The passages, ids and licence of a whole article."""
 
     @property
     def pmid(self) -> int | None:
@@ -82,4 +85,8 @@ def documents_of(annotated: Sequence[AnnotatedDocument]) -> pa.Table:
     }
     if not all(pmid or own_id for pmid, own_id in zip(pmids, own_ids, strict=True)):
         columns["source_id"] = pa.array([document.id for document in annotated], pa.string())
+    if any(document.full_text for document in annotated):
+        for name in ("doi", "pmc", "year", "licence", "passages"):
+            values = [(document.full_text or {}).get(name) for document in annotated]
+            columns[name] = pa.array(values, FULL_TEXTS.field(name).type)
     return as_documents(pa.table(columns))

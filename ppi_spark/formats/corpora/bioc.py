@@ -7,6 +7,7 @@ import orjson
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.corpora.annotated import AnnotatedDocument, Mention, Relation, placed
+from ppi_spark.formats.full_text.bioc_passages import full_text
 from ppi_spark.formats.tables.columns import column_key
 from ppi_spark.formats.tables.json_records import read_json_values
 from ppi_spark.storage import Location
@@ -39,7 +40,7 @@ def parse_documents(nodes: Iterable[Node], location: Location) -> list[Annotated
 
 
 def _document(node: Node) -> AnnotatedDocument:
-    title_parts, abstract_parts = _title_and_abstract(node["passages"])
+    title_parts, abstract_parts, body = _parts(node["passages"])
     title, abstract = (
         " ".join(part["text"].strip() for part in parts) for parts in (title_parts, abstract_parts)
     )
@@ -59,19 +60,21 @@ def _document(node: Node) -> AnnotatedDocument:
         _relation(relation, mentions) for holder in holders for relation in holder.get("relations") or []
     )
     in_order = sorted((mention for same_id in mentions.values() for mention in same_id), key=lambda m: m[:2])
-    return AnnotatedDocument(
-        _id(node), title, abstract, in_order, [relation for relation in found if relation]
-    )
+    relations = [relation for relation in found if relation]
+    texts = ((_infons(one), " ".join(part["text"] for part in _with_text([one]))) for one in body)
+    whole = full_text(_infons(node) | _infons(node["passages"][0]), texts) if body else None
+    return AnnotatedDocument(_id(node), title, abstract, in_order, relations, whole)
 
 
-def _title_and_abstract(passages: list[Node]) -> tuple[list[Node], list[Node]]:
-    """The passages, or their sentences, that hold text. The body of a full text is left out."""
+def _parts(passages: list[Node]) -> tuple[list[Node], list[Node], list[Node]]:
+    """The passages or sentences that hold the title and the abstract, and the passages of the body."""
     kinds = [str(_infons(one).get("section_type") or _infons(one).get("type")).lower() for one in passages]
     titles = [one for one, kind in zip(passages, kinds, strict=True) if kind in ("title", "front")][:1]
     abstracts = [one for one, kind in zip(passages, kinds, strict=True) if kind.startswith("abstract")]
     if not titles and not abstracts:
-        titles, abstracts = passages[:1], passages[1:]
-    return _with_text(titles), _with_text(abstracts)
+        titles, abstracts = passages[:1], [one for one in passages[1:] if "section_type" not in _infons(one)]
+    taken = set(map(id, titles + abstracts))
+    return _with_text(titles), _with_text(abstracts), [one for one in passages if id(one) not in taken]
 
 
 def _with_text(passages: list[Node]) -> list[Node]:

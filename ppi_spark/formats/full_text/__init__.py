@@ -1,0 +1,1 @@
+"""Whole articles as passages: JATS, its packages, and BioC."""
