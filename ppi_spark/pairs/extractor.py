@@ -15,6 +15,7 @@ from ppi_spark.formats.interactions import (
     IDENTIFICATION,
     INTERACTIONS,
     KEYED_INTERACTIONS,
+    SOURCE,
     with_article_columns,
 )
 from ppi_spark.genes.index import GeneIndex
@@ -190,7 +191,7 @@ def _evidence(candidates: Candidates, genes: pa.Table, rows: Integers) -> Column
     for side, row in (("a", a), ("b", b)):
         columns |= span(f"{side}_text", side, first[row], stop[row])
         columns |= {f"{side}_{name}": genes[name].take(row) for name in IDENTIFICATION.names}
-    return columns
+    return columns | {field.name: pa.nulls(len(rows), field.type) for field in SOURCE}
 
 
 def _corpus_evidence(document: Document, sentence: Sentence, pair: Pair) -> dict[str, Any]:
