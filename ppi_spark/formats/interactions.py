@@ -108,14 +108,19 @@ NETWORK = pa.schema(
         *for_both(PARTNER),
         ("score", pa.float64()),
         ("articles", pa.int32()),
+        ("articles_hedged", pa.int32()),
+        ("articles_against", pa.int32()),
+        ("types", pa.list_(pa.string())),
         ("first_year", pa.int16()),
         ("last_year", pa.int16()),
         ("pmid", pa.int64()),
         ("sentence", pa.string()),
+        ("sentence_score", pa.float64()),
         ("interaction_word", pa.string()),
         ("speculated", pa.bool_()),
         ("record_id", pa.int64()),
         ("pmids", pa.list_(pa.int64())),
+        ("pmids_against", pa.list_(pa.int64())),
     ]
 )
 """One row for each unordered pair of genes. `pmid` to `record_id` describe the best evidence."""

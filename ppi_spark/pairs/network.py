@@ -20,9 +20,8 @@ MOST_PMIDS = 100
 EVIDENCE = pa.schema(
     [
         *for_both(PARTNER),
-        *map(
-            INTERACTIONS.field, ["score", "sentence", "interaction_word", "speculated", "a_start", "b_start"]
-        ),
+        *map(INTERACTIONS.field, ["score", "sentence", "type", "interaction_word", "a_start", "b_start"]),
+        *map(INTERACTIONS.field, ["negated", "speculated"]),
         *map(DOCUMENTS.field, [*LINK_COLUMNS, "pmid", "year", "retracted"]),
         ("a_node", pa.int64()),
         ("b_node", pa.int64()),
@@ -32,8 +31,17 @@ EVIDENCE = pa.schema(
 
 _NAMED = 1 << 62
 
+SCORE_TERMS = {
+    "1": -1.0,
+    "ln((0.001 + sentence_score) / (1.001 - sentence_score))": 0.3,
+    "ln(1 + articles - articles_hedged)": 1.0,
+    "ln(1 + articles_hedged)": 0.3,
+    "articles_against / (articles + articles_against)": -2.0,
+}
+"""An edge's log-odds of being curated: terms in SQL, with their weights from `python -m benchmarks.edges`."""
+
 # A plain statement comes before a hedged one, whatever their scores. The rest only breaks ties.
-_STRENGTH = "(speculated, -score, -record_id, a_start, b_start)"
+_STRENGTH = "(negated, speculated, -score, -record_id, a_start, b_start)"
 
 _LINKS = """
     select distinct record_id, preprint_pmid, paper_pmid from evidence
@@ -47,28 +55,41 @@ _CLAIMS = f"""
         arg_min(evidence.rowid, {_STRENGTH}) as best,
         min(year) as first_year,
         max(year) as last_year,
+        list(distinct type) filter (not negated) as types,
+        bool_or(negated) and bool_and(negated or speculated) as against,
         bool_or(retracted) as withdrawn,
         count(distinct record_id) filter (not retracted) as records
     from evidence left join works using (record_id)
     group by a_node, b_node, coalesce(work, record_id)
 """
-"""One row for each pair and work. A preprint and its paper are one work, withdrawn if either is retracted."""
+"""One row for each pair and work. A preprint and its paper are one work, withdrawn if either is retracted.
 
+A work is against a pair if it denies it and never plainly states it.
+"""
+
+_LOG_ODDS = " + ".join(f"{weight} * ({term})" for term, weight in SCORE_TERMS.items())
 _EDGES = f"""
-    with edges as (
-        select arg_min(best, {_STRENGTH}) as best,
-            round(1 - product(1 - score::double), 6) as score,
-            count(*) as articles,
-            min(first_year) as first_year,
-            max(last_year) as last_year,
-            coalesce(min_by(pmid, {_STRENGTH}, {MOST_PMIDS}) filter (pmid is not null), []) as pmids
+    with totals as (
+        select arg_min(best, {_STRENGTH}) filter (not against) as best,
+            count(*) filter (not against) as articles,
+            count(*) filter (not against and speculated) as articles_hedged,
+            count(*) filter (against) as articles_against,
+            min(first_year) filter (not against) as first_year,
+            max(last_year) filter (not against) as last_year,
+            list_sort(list_distinct(flatten(list(types) filter (not against)))) as types,
+            coalesce(min_by(pmid, {_STRENGTH}, {MOST_PMIDS}) filter (pmid is not null and not against), [])
+                as pmids,
+            coalesce(max(pmid, {MOST_PMIDS}) filter (against), []) as pmids_against
         from claims join evidence on evidence.rowid = best
         where not withdrawn
         group by claims.a_node, claims.b_node
+    ), edges as (
+        select totals.*, evidence.* rename (score as sentence_score)
+        from totals join evidence on evidence.rowid = best
     )
-    select edges.*, evidence.* exclude (score)
-    from edges join evidence on evidence.rowid = best
-    order by edges.score desc, articles desc, a_node, b_node
+    select *, round(1 / (1 + exp(-({_LOG_ODDS}))), 6) as score
+    from edges
+    order by score desc, articles desc, a_node, b_node
 """
 
 _LEFT_OUT = {
@@ -116,7 +137,7 @@ def _evidence(pairs: pa.Table, tally: Tally) -> pa.Table:
     negated, retracted = (pairs[name].to_numpy() for name in ("negated", "retracted"))
     # A homodimer has one mention on both sides. Two mentions of one gene are two names for it.
     one_thing = (a == b) & (pairs["a_start"].to_numpy() != pairs["b_start"].to_numpy())
-    tally["pairs left out: negated"] += int(negated.sum())
+    tally["denials, which count against an edge"] += int(negated.sum())
     tally["pairs left out: retracted article"] += int((retracted & ~negated).sum())
     tally["pairs left out: a gene with itself"] += int((one_thing & ~negated & ~retracted).sum())
 
@@ -127,4 +148,4 @@ def _evidence(pairs: pa.Table, tally: Tally) -> pa.Table:
         columns[f"a_{name}"] = pc.if_else(a <= b, first, second)
         columns[f"b_{name}"] = pc.if_else(a <= b, second, first)
     # Retracted rows stay for now: they also withdraw the same claim in the article's preprint.
-    return pa.table(columns, EVIDENCE).filter(~negated & ~one_thing)
+    return pa.table(columns, EVIDENCE).filter(~one_thing)

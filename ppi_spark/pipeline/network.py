@@ -34,6 +34,8 @@ class Network:
     known_files: list[Location]
     min_articles: int = 1
     orthologues: bool = False
+    hedged: bool = False
+    """Whether a pair is an edge even if every sentence only asks or supposes."""
 
     @property
     def schema(self) -> pa.Schema:
@@ -75,7 +77,9 @@ class Network:
     def _finished(self, edges: pa.Table, known: KnownPairs | None) -> pa.Table:
         tally, enough = self.search.tally, edges["articles"].to_numpy() >= self.min_articles
         tally["gene pairs left out: too few articles"] += int(np.sum(~enough))
-        edges = edges.filter(enough)
+        stated = ~edges["speculated"].to_numpy() | self.hedged
+        tally["gene pairs left out: only asked or supposed (see --hedged)"] += int(np.sum(enough & ~stated))
+        edges = edges.filter(enough & stated)
         if known:
             edges = edges.append_column(NEW, known.is_new(edges))
             for count in edges[NEW.name].value_counts().to_pylist():

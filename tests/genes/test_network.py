@@ -19,7 +19,7 @@ from ppi_spark.formats.output.graphml import graphml_bytes
 from ppi_spark.formats.output.mitab import mitab_bytes
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs.known import KnownPairs
-from ppi_spark.pairs.network import MOST_PMIDS, as_human, network_of, node_keys
+from ppi_spark.pairs.network import MOST_PMIDS, SCORE_TERMS, as_human, network_of, node_keys
 from ppi_spark.pipeline import network as step
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import STORED_INTERACTIONS
@@ -33,6 +33,7 @@ def pair(a, b, pmid=1, **more):
         "record_id": pmid,
         "sentence": f"{a} binds {b}.",
         "score": 0.5,
+        "type": "binding",
         "year": 2000 + pmid % 99,
     }
     row |= {"negated": False, "speculated": False, "retracted": False, "a_start": 0, "b_start": 9}
@@ -51,15 +52,49 @@ def network(*rows, pieces=1, tally=None):
     return joined(network_of(tables, Counter() if tally is None else tally), NETWORK)
 
 
+def edge_score(best, plain, hedged=0, against=0):
+    terms = 1, math.log((0.001 + best) / (1.001 - best)), math.log1p(plain), math.log1p(hedged)
+    terms += (against / (plain + hedged + against),)
+    log_odds = sum(term * weight for term, weight in zip(terms, SCORE_TERMS.values(), strict=True))
+    return pytest.approx(1 / (1 + math.exp(-log_odds)), abs=2e-6)
+
+
+def test_denials_lower_a_score_and_two_weak_claims_are_far_from_certain():
+    def score(*rows):
+        return network(*rows)["score"][0].as_py()
+
+    claim, denials = (
+        pair("A1", "B1", score=0.9),
+        [pair("A1", "B1", pmid, negated=True) for pmid in range(2, 7)],
+    )
+    assert (
+        score(claim, *denials) < score(claim, denials[0]) < score(claim) < score(claim, pair("A1", "B1", 2))
+    )
+    assert score(pair("A1", "B1", 1), pair("A1", "B1", 2)) < 0.8
+    assert not len(network(claim | {"speculated": True}, claim | {"negated": True}))
+
+
 def test_an_edge_gathers_both_orders_and_shows_its_best_plain_statement():
     (edge,) = network(
         pair("MDM2", "TP53", 1, score=0.5),
-        pair("TP53", "MDM2", 1, score=0.75, sentence="Best."),
+        pair("TP53", "MDM2", 1, score=0.75, sentence="Best.", type="cleavage"),
         pair("TP53", "MDM2", 5, score=0.875, speculated=True),
         pair("TP53", "MDM2", 7, negated=True),
         pair("TP53", "MDM2", 9, retracted=True),
     ).to_pylist()
-    expected = {"a_symbol": "TP53", "b_gene_id": 2, "score": 1 - 0.25 * 0.125, "articles": 2, "pmids": [1, 5]}
+    expected = {
+        "a_symbol": "TP53",
+        "b_gene_id": 2,
+        "score": edge_score(0.75, 1, 1, 1),
+        "articles": 2,
+        "pmids": [1, 5],
+    }
+    expected |= {
+        "articles_hedged": 1,
+        "articles_against": 1,
+        "pmids_against": [7],
+        "types": ["binding", "cleavage"],
+    }
     expected |= {"first_year": 2001, "last_year": 2005, "pmid": 1, "sentence": "Best.", "speculated": False}
     assert {name: edge[name] for name in expected} == expected
 
@@ -75,7 +110,12 @@ def test_partners_without_an_id_meet_by_name():
 def test_a_preprint_and_its_paper_count_once_whichever_has_the_link(links):
     preprint, paper = pair("A1", "B1", 1, paper_pmid=links[0]), pair("A1", "B1", 2, preprint_pmid=links[1])
     (edge,) = network(preprint, paper).to_pylist()
-    assert (edge["articles"], edge["score"], edge["first_year"], edge["pmids"]) == (1, 0.5, 2001, [2])
+    assert (edge["articles"], edge["score"], edge["first_year"], edge["pmids"]) == (
+        1,
+        edge_score(0.5, 1),
+        2001,
+        [2],
+    )
     assert len(network(preprint)) == 1
     assert len(network(preprint, paper | {"retracted": True})) == 0
 
@@ -104,7 +144,7 @@ def test_a_hub_that_is_read_in_pieces_gives_the_same_edge():
     counted.sort(key=lambda row: (-row["score"], -row["pmid"]))
     (edge,) = edges.to_pylist()
     assert edge["articles"] == 997
-    assert edge["score"] == pytest.approx(1 - math.prod(1 - row["score"] for row in counted), abs=1e-6)
+    assert edge["score"] == edge_score(counted[0]["score"], 997)
     assert edge["pmids"] == [row["pmid"] for row in counted[:MOST_PMIDS]]
     assert (edge["first_year"], edge["last_year"]) == (2000, 2098)
 
@@ -116,20 +156,22 @@ pairs = st.builds(pair, partners, partners, st.integers(1, 6), score=scores, neg
 
 @given(st.lists(pairs, max_size=40))
 def test_the_network_is_that_of_a_plain_reference(rows):
-    best = defaultdict(dict)
+    best, denying = defaultdict(dict), defaultdict(set)
     for row in rows:
-        if not row["negated"] and row["a_name"] != row["b_name"]:
-            articles = best[frozenset((row["a_name"], row["b_name"]))]
-            articles[row["pmid"]] = max(articles.get(row["pmid"], 0), row["score"])
+        key = frozenset((row["a_name"], row["b_name"]))
+        if row["negated"]:
+            denying[key].add(row["pmid"])
+        elif len(key) == 2:
+            best[key][row["pmid"]] = max(best[key].get(row["pmid"], 0), row["score"])
     expected = {
-        key: (len(found), round(1 - math.prod(1 - score for score in found.values()), 6))
+        key: (len(found), edge_score(max(found.values()), len(found), 0, len(denying[key] - found.keys())))
         for key, found in best.items()
     }
     tally = Counter()
     edges = network(*rows, pieces=3, tally=tally).to_pylist()
     found = {frozenset((edge["a_name"], edge["b_name"])): (edge["articles"], edge["score"]) for edge in edges}
     assert found == expected
-    assert tally["pairs left out: negated"] == sum(row["negated"] for row in rows)
+    assert tally["denials, which count against an edge"] == sum(row["negated"] for row in rows)
 
 
 def test_a_homodimer_is_an_edge_of_a_gene_with_itself():
@@ -164,7 +206,7 @@ def test_graphml_opens_in_networkx(tmp_path):
     assert sorted(name for _, name in graph.nodes(data="name")) == ["MDM2", "TP53", "Z(1)"]
     assert graph.nodes["1"] == {"name": "TP53", "gene_id": 1, "symbol": "TP53", "taxon": 9606}
     edge = graph.edges["2", "1"]
-    assert (edge["articles"], edge["score"], edge["sentence"]) == (2, 0.625, AWKWARD.replace("\x01", " "))
+    assert (edge["articles"], edge["score"], edge["sentence"]) == (2, edge_score(0.5, 2), AWKWARD.replace("\x01", " "))
 
 
 def test_mitab_has_42_columns_and_says_that_it_is_text_mining(tmp_path):
@@ -179,7 +221,7 @@ def test_mitab_has_42_columns_and_says_that_it_is_text_mining(tmp_path):
         "taxid:9606",
         "taxid:9606",
     ]
-    assert (first[14], first[35], second[1]) == ("author score:0.6250", "false", 'unknown:"Z(1)"')
+    assert (first[14], first[35], second[1]) == (f"author score:{edge_score(0.5, 2).expected:.4f}", "false", 'unknown:"Z(1)"')
     unquoted = re.sub(r'"(\\"|[^"])*"', "", first[27])
     assert unquoted.split("|") == ["text-mining", "comment:", "comment:", "comment:"]
     assert novelty([Location.parse(file)], [], ("MDM2", "TP53")) == [True]  # Text mining is not curation.

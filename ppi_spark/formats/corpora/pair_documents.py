@@ -48,7 +48,8 @@ class Label(NamedTuple):
 
     def merged(self, other: "Label") -> "Label":
         types, enzymes = self.types | other.types, self.enzymes | other.enzymes
-        return Label(self.true or other.true, types, enzymes, self.denied or other.denied)
+        true = max(self.true, other.true, key=[False, None, True].index)
+        return Label(true, types, enzymes, self.denied or other.denied)
 
 
 _OTHER_LISTS = {"false_pairs": Label(False), "denied_pairs": Label(False, denied=True)}
@@ -123,7 +124,7 @@ def read_pair_documents(location: Location, tally: Tally, texts: Mapping[str, st
             record = json.loads(line)
             article = str(record.get("pmid") or record.get("id") or f"{name}, line {number}")
             if text := _text(record) or texts.get(article):
-                documents.append(_document(article, text, record))
+                documents.append(_document(article, text, record, tally))
             else:
                 tally["labelled documents left out: no text, and none in --texts"] += 1
         except KeyError as error:
@@ -139,7 +140,7 @@ def _text(record: dict[str, Any]) -> str:
     return (record.get("text") or f"{record.get('title') or ''}\n{record.get('abstract') or ''}").rstrip()
 
 
-def _document(article: str, text: str, record: dict[str, Any]) -> PairDocument:
+def _document(article: str, text: str, record: dict[str, Any], tally: Tally) -> PairDocument:
     lists = {"ppi" if "ppi" in record else "pairs": Label(True)}
     lists |= {name: label for name, label in _OTHER_LISTS.items() if name in record}
     listed = [(label, _pair(pair)) for name, label in lists.items() for pair in record[name]]
@@ -166,6 +167,8 @@ def _document(article: str, text: str, record: dict[str, Any]) -> PairDocument:
             types = frozenset(map(type_named, pair.get("types", ())))
             enzymes = frozenset([partner[a]] if types - {"binding"} else ())
             labels.append((frozenset((partner[a], partner[b])), label._replace(types=types, enzymes=enzymes)))
+        else:
+            tally["labelled pairs left out: a name is no protein of their text"] += 1
     coverage = Coverage(record.get("coverage", Coverage.ALL))
     return PairDocument(article, text, names, merged_labels(labels), coverage, bool(record.get("entities")))
 

@@ -1,5 +1,6 @@
 """The protein pairs of standoff files: BioNLP's events, and brat's relations."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations, product
 
@@ -39,19 +40,26 @@ def _document(given: StandoffDocument) -> PairDocument:
     proteins = {key: entity for key, entity in given.entities.items() if entity.type in _PROTEINS}
     partner = {key: given.text[entity.start : entity.end].lower() for key, entity in proteins.items()}
     events: dict[str, Event] = {}
+    negated = set()
     for key, kind, *arguments in (line.split() for line in given.events if len(line.split()) > 2):
         if kind == "Equiv":
             same = {partner[one] for one in arguments if one in partner}
             partner = {one: min(same) if name in same else name for one, name in partner.items()}
+        elif kind == "Negation":
+            negated.add(arguments[0])
         elif key[0] in "ER":
             roles = [
                 (role.rstrip("0123456789"), one) for role, _, one in (a.partition(":") for a in arguments)
             ]
             events[key] = kind.partition(":")[0], roles
-    labels = merged_labels(pair for event in events.values() for pair in _pairs(event, events, partner))
+    labels = merged_labels(
+        (pair, Label(False, denied=True) if key in negated else label)
+        for key, event in events.items()
+        for pair, label in _pairs(event, events, partner)
+    )
     names = [Name(entity.start, entity.end, partner[key]) for key, entity in proteins.items()]
     # The sections of a full text, such as PMC-1310901-01-INTRODUCTION, are one article.
-    article = str(given.pmid or "-".join(given.name.replace("PMC-", "PMC").split("-")[:1]))
+    article = str(given.pmid or re.sub(r"^(PMC-?\d+)-.*", r"\1", given.name))
     return PairDocument(article, given.text.rstrip(), names, labels, Coverage.NAMES)
 
 

@@ -1,1 +1,1 @@
-"""What a sentence says around a pair: its `outline`, dependency `paths`, and `scopes` of denial."""
+"""What a sentence says around a pair. `analysis` gathers it from the other modules."""
