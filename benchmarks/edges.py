@@ -5,6 +5,7 @@
 No article and no pair of the test is used in the fit.
 """
 
+import lzma
 import os
 from collections import Counter
 from pathlib import Path
@@ -16,7 +17,6 @@ from pyarrow import csv
 
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.interactions import NETWORK
-from ppi_spark.formats.opening import open_binary
 from ppi_spark.formats.reading import read_documents
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.organisms import HUMAN
@@ -26,7 +26,8 @@ from ppi_spark.pairs.network import SCORE_TERMS, network_of
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import STORED_INTERACTIONS
 
-DATA = Location.parse(Path(os.environ.get("PPI_SPARK_DATA", "../shared/data")))
+FOLDER = Path(os.environ.get("PPI_SPARK_DATA", "../shared/data"))
+DATA = Location.parse(FOLDER)
 TEST = ["triage/bc3_act/test", "triage/bc6_pm/test"]
 TRAINING = ["triage/bc3_act/train", "triage/bc3_act/dev", "triage/bc6_pm/train"]
 TRAINING += ["medline/bulk/general_sample", "medline/bulk/sequencing_methods"]
@@ -51,7 +52,7 @@ def symbols(table: pa.Table, *columns: str) -> list[frozenset[str]]:
 
 
 def main() -> None:
-    with open_binary(DATA / "curated/hetio_dag_interactions.tsv.xz") as stream:
+    with lzma.open(FOLDER / "curated/hetio_dag_interactions.tsv.xz") as stream:
         listed = csv.read_csv(stream, parse_options=csv.ParseOptions(delimiter="\t"))
     curated = set(symbols(listed, "source_symbol", "target_symbol"))
     extractor = Extractor.load(None, GeneIndex.load([DATA / "genes/Homo_sapiens.gene_info.gz"]))

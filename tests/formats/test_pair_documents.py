@@ -41,7 +41,9 @@ def test_equivalent_names_are_one_partner_and_chemicals_are_none(tmp_path):
 
 
 def test_names_without_offsets_are_sought_as_whole_words(tmp_path):
-    [document] = read(tmp_path, json.dumps({"title": "A1 binds B2.", "abstract": "A12 and a1.", "pairs": [["A1", "B2"]]}))
+    [document] = read(
+        tmp_path, json.dumps({"title": "A1 binds B2.", "abstract": "A12 and a1.", "pairs": [["A1", "B2"]]})
+    )
     assert [name[:2] for name in document.names] == [(0, 2), (21, 23), (9, 11)]
 
 
@@ -53,7 +55,10 @@ def test_names_without_offsets_are_sought_as_whole_words(tmp_path):
         ('{"text": "A1 binds B2."}', "lacks 'pairs'"),
         ('{"text": "A1 binds B2.", "pairs": ["A1"]}', "not a list of two names"),
         ('{"text": "A1 binds B2.", "pairs": [["A1", 2]]}', "no text with pairs"),
-        ('{"text": "A1", "pairs": [], "entities": [{"text": "A1", "start": 0, "end": 9}]}', "outside the text"),
+        (
+            '{"text": "A1", "pairs": [], "entities": [{"text": "A1", "start": 0, "end": 9}]}',
+            "outside the text",
+        ),
     ],
 )
 def test_a_bad_record_is_named_by_its_line(tmp_path, line, cause):
@@ -75,7 +80,10 @@ def test_a_pair_whose_name_is_not_in_its_text_is_counted(tmp_path):
         ("E1\tBinding:T9 Theme:T1 Theme2:T3 Site2:T8", Label(None)),
         ("E1\tPhosphorylation:T9 Theme:T3 Cause:T2", Label(True, {"phosphorylation"}, {"zk"})),
         ("R1\tCatalysis_of_SUMOylation Arg1:T2 Arg2:T3", Label(True, {"sumoylation"}, {"zk"})),
-        ("E1\tMethylation:T9 Theme:T3\nE2\tCatalysis:T9 Theme:E1 Cause:T1", Label(True, {"methylation"}, {"zk"})),
+        (
+            "E1\tMethylation:T9 Theme:T3\nE2\tCatalysis:T9 Theme:E1 Cause:T1",
+            Label(True, {"methylation"}, {"zk"}),
+        ),
         ("E1\tPhosphorylation:T9 Theme:T3\nE2\tPositive_regulation:T9 Theme:E1 Cause:T1", Label(None)),
         ("E1\tPositive_regulation:T9 Theme:T3 Cause:T1", Label(False)),
         ("E1\tBinding:T9 Theme:T1 Theme2:T3\nM1\tNegation E1", Label(False, denied=True)),
@@ -86,5 +94,5 @@ def test_standoff_events_become_labels(tmp_path, events, label):
     lines = [f"T{number}\tProtein {span(name)[0]} {span(name)[1]}\t{name}" for number, name in names]
     (tmp_path / "PMID-7.txt").write_text(TEXT)
     (tmp_path / "PMID-7.ann").write_text("\n".join([*lines, "*\tEquiv T1 T2", events]))
-    [document] = read_pair_events(Location.parse(tmp_path)).documents
+    [document] = read_pair_events(Location.parse(tmp_path), Counter()).documents
     assert (document.article, document.label(frozenset(("zk", "glub")))) == ("7", label)

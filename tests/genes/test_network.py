@@ -206,7 +206,11 @@ def test_graphml_opens_in_networkx(tmp_path):
     assert sorted(name for _, name in graph.nodes(data="name")) == ["MDM2", "TP53", "Z(1)"]
     assert graph.nodes["1"] == {"name": "TP53", "gene_id": 1, "symbol": "TP53", "taxon": 9606}
     edge = graph.edges["2", "1"]
-    assert (edge["articles"], edge["score"], edge["sentence"]) == (2, edge_score(0.5, 2), AWKWARD.replace("\x01", " "))
+    assert (edge["articles"], edge["score"], edge["sentence"]) == (
+        2,
+        edge_score(0.5, 2),
+        AWKWARD.replace("\x01", " "),
+    )
 
 
 def test_mitab_has_42_columns_and_says_that_it_is_text_mining(tmp_path):
@@ -221,7 +225,11 @@ def test_mitab_has_42_columns_and_says_that_it_is_text_mining(tmp_path):
         "taxid:9606",
         "taxid:9606",
     ]
-    assert (first[14], first[35], second[1]) == (f"author score:{edge_score(0.5, 2).expected:.4f}", "false", 'unknown:"Z(1)"')
+    assert (first[14], first[35], second[1]) == (
+        f"author score:{edge_score(0.5, 2).expected:.4f}",
+        "false",
+        'unknown:"Z(1)"',
+    )
     unquoted = re.sub(r'"(\\"|[^"])*"', "", first[27])
     assert unquoted.split("|") == ["text-mining", "comment:", "comment:", "comment:"]
     assert novelty([Location.parse(file)], [], ("MDM2", "TP53")) == [True]  # Text mining is not curation.

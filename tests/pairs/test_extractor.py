@@ -25,7 +25,21 @@ from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.pairs.syntax.scopes import negation_scope
 
 NAMES = ("RAD51", "BRCA2", "p53", "Smad2/3", "NF-κB")
-WORDS = [*NAMES, "binds", "not", "but", "and", "with", "was", "detected", "may", "called", *"(),./-;"]
+WORDS = [
+    *NAMES,
+    "binds",
+    "not",
+    "but",
+    "and",
+    "with",
+    "was",
+    "detected",
+    "may",
+    "called",
+    "It",
+    "dimer",
+    *"(),./-;",
+]
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +104,12 @@ def test_what_interacts(extractor, marked, interacting):
         ("Heat did not affect the interaction of [A1] with [B2].", "", ""),
         ("Although it has no kinase domain, [A1] binds [B2].", "", ""),
         ("[A1] (but not a mutant) binds [B2].", "", ""),
+        ("A mutant of [A1] that cannot bind [B2] is stable.", "", ""),
+        ("It is not yet fully understood how [A1] binds [B2].", "", ""),
+        ("Salt does not significantly perturb the binding of [A1] to [B2].", "", ""),
+        ("[A1] does not bind [B2] in the absence of zinc.", "", ""),
+        ("Heat was not detected by the [A1]-[B2] complex.", "", ""),
+        ("No [A1]-[B2] interaction was seen.", "A1-B2", ""),
         ("[A1] may interact with [B2].", "", "A1-B2"),
         ("We asked whether [A1] binds [B2].", "", "A1-B2"),
         ("The binding of [A1] to [B2] remains unclear.", "", "A1-B2"),
@@ -100,6 +120,73 @@ def test_negation_and_speculation(extractor, marked, negated, speculated):
     rows = scored(extractor, marked)
     assert [name for name, row in rows.items() if row["negated"]] == negated.split()
     assert [name for name, row in rows.items() if row["speculated"]] == speculated.split()
+
+
+def claims(extractor, text):
+    return extractor.keyed_pairs(articles(text), Counter()).to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Plasma FGF23 was associated with IL-18 in patients on dialysis.", ""),
+        ("FOXP3 binds to the IL2RA promoter.", ""),
+        ("IL-4 activates STAT6.", ""),
+        ("EGF induces phosphorylation of ERK2.", ""),
+        ("RAD27 interacts genetically with EXO1.", ""),
+        ("PEX5 colocalized with PEX14.", ""),
+        ("We asked whether SUFU binds GLI1.", ""),
+        ("BIM and BID bind BCL2 and BAX, respectively.", "BIM-BCL2 BID-BAX"),
+        ("SUFU binds GLI1, and KEAP1 binds CUL3.", "SUFU-GLI1 KEAP1-CUL3"),
+        ("A two-hybrid screen using SUFU as bait identified GLI1.", "SUFU-GLI1"),
+        ("The RAB5-binding protein EEA1 is abundant.", "RAB5-EEA1"),
+        ("ELOB, ELOC and CUL2 form a complex.", "ELOB-ELOC ELOB-CUL2 ELOC-CUL2"),
+        ("BRAF forms stable homodimers.", "BRAF-BRAF"),
+        ("Self-association of BRAF is weak.", "BRAF-BRAF"),
+        ("BRAF forms dimers with RAF1.", "BRAF-RAF1"),
+        ("The BRAF dimerization domain is short.", ""),
+        ("We cloned SUFU. It interacts with GLI1.", "SUFU-GLI1"),
+        ("We cloned SUFU. It is known that KEAP1 binds CUL3.", "KEAP1-CUL3"),
+    ],
+)
+def test_what_running_text_claims(extractor, text, expected):
+    rows = [row for row in claims(extractor, text) if row["interacts"]]
+    assert [f"{row['a_text']}-{row['b_text']}" for row in rows] == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("SUFU binds GLI1.", {"type": "binding", "enzyme": None, "mutation": None, "section": "abstract"}),
+        ("PKA phosphorylates GLI1.", {"type": "phosphorylation", "enzyme": "a"}),
+        ("GLI1 is deubiquitinated by USP7.", {"type": "deubiquitination", "enzyme": "b"}),
+        ("NOTCH1 is cleaved by ADAM10.", {"type": "cleavage", "enzyme": "b"}),
+        ("SUFU does not bind GLI1.", {"negated": True, "interacts": False}),
+        ("BRAF does not form homodimers.", {"negated": True, "interaction_word": "homodimers"}),
+        ("The R123C mutant of SUFU does not bind GLI1.", {"interacts": True, "mutation": "R123C"}),
+        ("SUFU binds GLI1, and mutations in it cause cancer.", {"mutation": None}),
+        ("SUFU is small. It binds GLI1.", {"sentence": "SUFU is small. It binds GLI1.", "a_start": 10}),
+    ],
+)
+def test_what_is_said_of_a_pair(extractor, text, expected):
+    (row,) = claims(extractor, text)
+    assert {name: row[name] for name in expected} == expected
+
+
+def test_a_title_is_a_section_and_evidence_ids_differ(extractor):
+    documents = as_documents(pa.table({"title": ["SUFU binds GLI1."], "abstract": ["SUFU binds GLI1."]}))
+    found = extractor.keyed_pairs(documents, Counter())
+    assert found["section"].to_pylist() == ["title", "abstract"]
+    assert len(found["evidence_id"].unique()) == 2
+
+
+def test_reading_only_some_sentences_changes_no_score(extractor):
+    text = "KEAP1 binds CUL3. SUFU and GLI1 are old. SUFU is small. It binds GLI1. GLI1 binds SUFU and KIF7."
+    tagged, mentions = extractor.mentions(articles(text))
+    every = extractor.pairs_of(tagged, mentions, Counter(), candidates=True)
+    favoured = np.array([name == "SUFU" for name in mentions["name"].to_pylist()])
+    some = extractor.pairs_of(tagged, mentions, Counter(), favoured=favoured)
+    assert some.to_pylist() == every.filter(every["interacts"]).to_pylist()[1:]
 
 
 def test_the_interaction_word_is_that_of_the_pair(extractor):

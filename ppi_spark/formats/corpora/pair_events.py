@@ -16,6 +16,7 @@ from ppi_spark.formats.corpora.pair_documents import (
     type_named,
 )
 from ppi_spark.formats.corpora.standoff import StandoffDocument, read_standoff
+from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import TYPES
 from ppi_spark.storage import Location
 
@@ -28,12 +29,17 @@ Event = tuple[str, list[tuple[str, str]]]
 """Its type, and the role and id of each argument."""
 
 
-def read_pair_events(folder: Location) -> PairDocuments:
-    """A shared task's test part, whose events were withheld, is refused."""
-    annotated = read_standoff(folder)
-    if not any(document.events for document in annotated):
-        raise InputError(f"{folder} holds no events or relations")
-    return PairDocuments(f"{folder.parent.name}/{folder.name}", [*map(_document, annotated)])
+def read_pair_events(folder: Location, tally: Tally) -> PairDocuments:
+    """A text with only an `.a1` file is of a shared task's test part, whose events were withheld."""
+    labelled = {
+        file.name.rpartition(".")[0] for file in folder.list(recursive=True) if file.suffix in (".a2", ".ann")
+    }
+    given = read_standoff(folder)
+    documents = [_document(one) for one in given if one.name in labelled]
+    tally["standoff texts left out: no .a2 or .ann file"] += len(given) - len(documents)
+    if not documents:
+        raise InputError(f"{folder} holds no .a2 or .ann file, so its texts have no labels")
+    return PairDocuments(folder.name, documents)
 
 
 def _document(given: StandoffDocument) -> PairDocument:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ppi_spark.arrays import Flags, Integers, offsets_of
+from ppi_spark.pairs.candidates import Candidates
 from ppi_spark.pairs.features.article import CONTACT_WORDS, contact_sentences, triage_margins
 from ppi_spark.pairs.features.grams import View, combined
 from ppi_spark.pairs.features.measures import Measures
@@ -40,19 +41,17 @@ def context_measures(analysis: Analysis) -> Measures:
 
 def context_views(analysis: Analysis) -> Iterator[View]:
     outline, paths = analysis.outline, analysis.paths
-    candidates, (first, last) = outline.candidates, outline.lists
-    tokens, mentions = candidates.tagged.tokens, candidates.mentions
+    candidates, last = outline.candidates, outline.lists.last
+    mentions = candidates.mentions
     word, kind = outline.near(outline.roots, analysis.keyword), outline.near(outline.kinds, analysis.keyword)
     slots = [combined(mentions.kind[candidates.a], mentions.kind[candidates.b], outline.listed)]
     for mention, unit in ((candidates.a, outline.a), (candidates.b, outline.b)):
-        # A name's last word counts only if it is a plain one, as in "protein kinase".
-        ending = tokens.word[mentions.stop[mention] - 1]
-        slots.append(outline.word_roots[ending] * ~tokens.words.has_capital[ending])
         after, then = (outline.near(outline.roots, last[unit] + step) for step in (1, 2))
         slots += [combined(after, kind), combined(after, then), combined(mentions.kind[mention], word)]
         head = paths.head[last[unit]]
         slots.append(combined(paths.relation[last[unit]], outline.near(outline.roots, head)))
     yield View.of_slots("partners", slots)
+    yield _names(candidates)
     aligned, between = (
         _respectively(outline),
         np.minimum(count_between(_clause_starts(outline), outline.a, outline.b), 2),
@@ -66,8 +65,17 @@ def context_views(analysis: Analysis) -> Iterator[View]:
     words = outline.roots[content & ~outline.is_name]
     nowhere = np.full(len(outline.a), -1)
     yield View("sentence words", words, rank[outline.start], rank[outline.stop], nowhere, nowhere, 1)
-    a, b = rank[last[outline.a]], rank[first[outline.b]]
-    yield View("content between", words, a, np.maximum(a, b), nowhere, nowhere, 2)
+
+
+def _names(candidates: Candidates) -> View:
+    """Each name by itself, never the two together: `ubiquitin` and `ChIP` are seldom partners."""
+    tokens, mentions = candidates.tagged.tokens, candidates.mentions
+    both = np.column_stack([candidates.a, candidates.b])
+    first, last = tokens.word[mentions.first[both]], tokens.word[mentions.stop[both] - 1]
+    word_class = candidates.tagged.tagger.classes.of(tokens.words)[1]
+    parts = tokens.words.stem_start_hash(3)[first], tokens.words.lower_hash[last], word_class[last]
+    symbols = np.hstack([combined(part, np.array(number)) for number, part in enumerate(parts)])
+    return View.of_bags("names", symbols.ravel(), np.arange(len(both) + 1) * symbols.shape[1])
 
 
 def _of_partners(outline: Outline) -> Measures:

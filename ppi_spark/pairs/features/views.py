@@ -1,7 +1,7 @@
 """The sparse features of a pair: its words, its sentence's skeleton, its path and its surroundings.
 
 A view's name salts its hashes, and a slot's place is part of them: to change either needs a new model.
-No view reads the two names themselves, so a pair scores on what the sentence says, not on its fame.
+No view reads the two names together, so a pair scores on what the sentence says, not on its fame.
 """
 
 from collections.abc import Iterator

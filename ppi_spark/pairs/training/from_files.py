@@ -90,7 +90,7 @@ class CorpusReader:
         """Labelled sentences in XML, texts with pairs of names in JSON lines, or standoff files."""
         if location.is_folder():
             if any(file.suffix in (".a1", ".ann") for file in location.list(recursive=True)):
-                return read_pair_events(location)
+                return read_pair_events(location, self.tally)
         elif location.exists():
             with open_binary(location) as stream:
                 if preview(stream.read(HEAD_BYTES)).lstrip().startswith("{"):
