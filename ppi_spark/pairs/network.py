@@ -32,11 +32,11 @@ EVIDENCE = pa.schema(
 _NAMED = 1 << 62
 
 SCORE_TERMS = {
-    "1": -1.0,
-    "ln((0.001 + sentence_score) / (1.001 - sentence_score))": 0.3,
-    "ln(1 + articles - articles_hedged)": 1.0,
-    "ln(1 + articles_hedged)": 0.3,
-    "articles_against / (articles + articles_against)": -2.0,
+    "1": -2.21,
+    "ln((0.001 + sentence_score) / (1.001 - sentence_score))": 0.14,
+    "ln(1 + articles - articles_hedged)": 2.39,
+    "ln(1 + articles_hedged)": 1.76,
+    "articles_against / (articles + articles_against)": -1.23,
 }
 """An edge's log-odds of being curated: terms in SQL, with their weights from `python -m benchmarks.edges`."""
 

@@ -68,7 +68,7 @@ def test_the_page_says_what_was_tested_and_found_and_explains_its_terms():
 
 
 def test_every_feature_of_the_shipped_pair_model_is_explained():
-    assert [name for name in PairModel.load().tree_measures if not meaning(name, FEATURES)] == []
+    assert [name for name in PairModel.load().learners.names if not meaning(name, FEATURES)] == []
 
 
 def test_printed_tables_keep_text_as_text(report, capsys):

@@ -225,11 +225,10 @@ def test_mitab_has_42_columns_and_says_that_it_is_text_mining(tmp_path):
         "taxid:9606",
         "taxid:9606",
     ]
-    assert (first[14], first[35], second[1]) == (
-        f"author score:{edge_score(0.5, 2).expected:.4f}",
-        "false",
-        'unknown:"Z(1)"',
+    assert float(first[14].removeprefix("author score:")) == pytest.approx(
+        edge_score(0.5, 2).expected, abs=1e-4
     )
+    assert (first[35], second[1]) == ("false", 'unknown:"Z(1)"')
     unquoted = re.sub(r'"(\\"|[^"])*"', "", first[27])
     assert unquoted.split("|") == ["text-mining", "comment:", "comment:", "comment:"]
     assert novelty([Location.parse(file)], [], ("MDM2", "TP53")) == [True]  # Text mining is not curation.
