@@ -30,7 +30,7 @@ class Groups(NamedTuple):
 
 def group_names(tokens: Tokens, names: Names, definitions: Definitions, dictionary: GeneDictionary) -> Groups:
     text = tokens.text_of[names.first]
-    keys = paired(text, name_keys(names.text))
+    keys = paired(text, names.keys)
     distinct, spellings, spelling_of = np.unique(keys, return_index=True, return_inverse=True)
 
     short_keys = name_keys(tokens.span_text(definitions.short_first, definitions.short_stop))

@@ -8,7 +8,7 @@ from ppi_spark.genes.abbreviations import MAX_NAME_CHARACTERS, Definitions
 from ppi_spark.genes.dictionary import SYNONYM, GeneDictionary
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.non_proteins import UNTAGGED, are_partners
-from ppi_spark.genes.spans import Names, join_endings, listed_names, span_limits
+from ppi_spark.genes.spans import Names, join_endings, listed_names, span_limits, token_shapes
 from ppi_spark.tagging.labels import OTHER, Spans
 from ppi_spark.text.tokens import Numbers, Tokens
 
@@ -16,6 +16,10 @@ from ppi_spark.text.tokens import Numbers, Tokens
 _SYMBOL_LIKE = r"^[A-Za-z]{3,}-?\d\w*$"
 _MOST_EXTRA_TOKENS = 3
 _NOT_PART_OF_NAME = "protein gene antigen subunit isoform a as is in on or to by at an it be of no do"
+_BREAKS = """
+    , ; : ( ) / . and or but with from by in on at as is are was were has have can may that which the to
+    expression levels cells
+"""
 _NAME_LIKE = r"^.+[A-Z\d]|^[A-Z][a-z]{2}$"
 
 
@@ -23,7 +27,8 @@ def find_names(tokens: Tokens, tagged: Spans, definitions: Definitions, dictiona
     kinds = np.full(len(tokens), UNTAGGED, np.int8)
     inside, span = ranges(tagged.first, tagged.stop)
     kinds[inside] = tagged.type[span]
-    tagged = join_endings(tokens, tagged.where(tagged.type != OTHER))
+    shapes = token_shapes(tokens)
+    tagged = join_endings(tokens, shapes, tagged.where(tagged.type != OTHER))
     first, stop = tagged.first, tagged.stop
     if len(dictionary.keys):
         stop = _lengthened(tokens, tagged, dictionary)
@@ -37,7 +42,7 @@ def find_names(tokens: Tokens, tagged: Spans, definitions: Definitions, dictiona
     first, stop = first[named], stop[named]
     whole = stop - first > 1
     whole[whole] = dictionary.has(tokens.span_text(first[whole], stop[whole]))
-    names = listed_names(tokens, first, stop, whole, kinds)
+    names = listed_names(tokens, shapes, first, stop, whole, kinds)
     return names.where(are_partners(tokens, names, kinds, definitions, dictionary))
 
 
@@ -56,11 +61,11 @@ def _lengthened(tokens: Tokens, tagged: Spans, dictionary: GeneDictionary) -> Nu
     is_word = np.asarray(pc.match_substring_regex(tokens.words.lower, r"^\w"))
     can_end = is_word & ~tokens.words.among(_NOT_PART_OF_NAME)
     stops = tagged.stop.copy()
-    breaks = np.append(np.flatnonzero(tokens.words.among(", ; : ( ) / .")[tokens.word]), len(tokens))
-    limits = np.minimum(limits, breaks[np.searchsorted(breaks, tagged.stop)])
+    is_break, growing = tokens.words.among(_BREAKS), np.arange(len(tagged))
     for extra in range(1, _MOST_EXTRA_TOKENS + 1):
-        spans = np.flatnonzero(tagged.stop + extra <= limits)
-        spans = spans[can_end[tokens.word[tagged.stop[spans] + extra - 1]]]
+        growing = growing[tagged.stop[growing] + extra <= limits[growing]]
+        growing = growing[~is_break[tokens.word[tagged.stop[growing] + extra - 1]]]
+        spans = growing[can_end[tokens.word[tagged.stop[growing] + extra - 1]]]
         spans = spans[dictionary.has(tokens.span_text(tagged.first[spans], tagged.stop[spans] + extra))]
         stops[spans] = tagged.stop[spans] + extra
     return stops

@@ -213,7 +213,7 @@ class GeneIndex:
             group,
             settings,
             Signs.of(tokens, dictionary.usage),
-            cased_as(names.text),
+            cased_as(names),
             self.taxon,
         )
 

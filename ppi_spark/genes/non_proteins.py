@@ -5,10 +5,11 @@ few cases are told by their place in the text.
 """
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Integers, among
+from ppi_spark.arrays import Flags, Floats, Integers, among, ranges
 from ppi_spark.genes.abbreviations import Definitions
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import name_keys, paired
@@ -33,8 +34,8 @@ _CLASS = (
 )
 _PART_OF_A_PROTEIN = "domain domains motif motifs repeat repeats finger fingers"
 _PROTEIN_NOUN = (
-    r"^(?:protein|gene|oncogene|complex|receptor|factor|enzyme|transporter|channel"
-    r"|.{2,}[^e]ase|(?:prot|nucl|perm)ease|.*toxin)s?$"
+    r"(?i)\b(?:protein|gene|oncogene|complex|receptor|factor|enzyme|transporter|channel"
+    r"|\w{2,}[^e ]ase|(?:prot|nucl|perm)ease|\w*toxin)s?"
 )
 _VIRUSES = next(organism.words for organism in ORGANISMS if organism.kind == "virus")
 _RNA = r"(?i)^(?:(?:hsa|mmu|rno|pre|pri)-)?(?:mir-?\d|mirna|micro-?rna|let-7|lnc|linc-?\d{3}|circ-?rna)"
@@ -48,70 +49,74 @@ def are_partners(
     dictionary: GeneDictionary,
 ) -> Flags:
     """`kinds` has the tagger's type for each token, or UNTAGGED."""
-    in_text = paired(tokens.text_of[names.first], name_keys(names.text))
-    _, spelling = np.unique(in_text, return_inverse=True)
-
-    def share(marked: Flags) -> np.ndarray:
-        """Of the mentions in the text that are spelt alike."""
-        return (np.bincount(spelling, marked) / np.bincount(spelling))[spelling]
-
-    def is_followed_by(words: str, place: Integers = names.stop) -> Flags:
-        last = len(tokens) - 1
-        after = np.minimum(place + tokens.words.among("-")[tokens.word[np.minimum(place, last)]], last)
-        return tokens.words.among(words)[tokens.word[after]] & (
-            tokens.sentence_of[after] == tokens.sentence_of[place - 1]
-        )
-
-    one_word = names.stop - names.first == 1
-    # The last mention is its own next one, and so is followed by none.
-    following = np.arange(1, len(spelling) + 1).clip(max=len(spelling) - 1)
-    next_first, next_stop = names.first[following], names.stop[following]
-    is_fused = (next_first == names.stop + 1) & tokens.glued[next_first]
-    is_fused &= tokens.words.among("-")[tokens.word[next_first - 1]]
-    # `Myc-TAB2` is a tagged protein, unless the text also speaks of Myc itself or of a `Myc-Max complex`.
-    used_as_tag = is_followed_by(_AFTER_A_TAG)
-    is_tag = used_as_tag | (
-        share(used_as_tag | is_fused & ~is_followed_by(_AFTER_TWO_PARTNERS, next_stop)) == 1
-    )
-    is_tag &= one_word & tokens.words.among(_MAYBE_TAGS)[tokens.word[names.first]]
-    is_tag |= np.asarray(pc.match_substring_regex(names.text, _ALWAYS_TAGS))
-
-    is_domain = share(is_followed_by(_PART_OF_A_PROTEIN)) > 0.5
-    is_domain &= np.asarray(pc.match_substring_regex(names.text, r"^[A-Z]{2,4}\d?$|^WD40$"))
-    is_virus = one_word & tokens.words.among(_VIRUSES)[tokens.word[names.first]]
-
-    # "A guanine nucleotide exchange factor" and "the tyrosine kinase Src" say what kind a protein is.
-    after_article = tokens.words.among("a an")[tokens.word[names.first - 1]] & (names.first > 0)
-    is_class = (kinds[names.stop - 1] == FAMILY) & ~one_word & (after_article | (next_first == names.stop))
-    is_class &= np.asarray(pc.match_substring_regex(tokens.words.lower, _PROTEIN_NOUN))[
-        tokens.word[names.stop - 1]
-    ]
-    is_class |= np.asarray(pc.match_substring_regex(names.text, _CLASS))
+    in_text = paired(tokens.text_of[names.first], names.keys)
+    spelling = pa.array(in_text).dictionary_encode().indices.to_numpy()
+    is_domain = _share(_precedes(tokens, names.stop, _PART_OF_A_PROTEIN), spelling) > 0.5
+    is_domain &= names.matching(r"^[A-Z]{2,4}\d?$|^WD40$")
 
     is_other = among(in_text, _defined_as_other(tokens, kinds, definitions, dictionary))
     # "Von Hippel-Lindau (VHL)" is a disease, and "the VHL gene" is not.
-    is_other &= share(is_followed_by("gene protein")) == 0
-    is_other |= share(kinds[names.first] == OTHER) > 0.5
-    return ~(is_tag | is_domain | is_virus | is_class | is_other)
+    is_other &= _share(_precedes(tokens, names.stop, "gene protein"), spelling) == 0
+    is_other |= (_share(names.kind == OTHER, spelling) > 0.5) | _is_one_of(tokens, names, _VIRUSES)
+    return ~(is_other | is_domain | _are_tags(tokens, names, spelling) | _are_classes(tokens, names))
 
 
 def are_rna_names(tokens: Tokens, names: Names) -> Flags:
-    after_rna = tokens.words.among("lncrna lincrna circrna microrna mirna")[tokens.word[names.first - 1]]
-    return np.asarray(pc.match_substring_regex(names.text, _RNA)) | after_rna & (names.first > 0)
+    return names.matching(_RNA) | _follows(tokens, names.first, "lncrna lincrna circrna microrna mirna")
+
+
+def _are_tags(tokens: Tokens, names: Names, spelling: Integers) -> Flags:
+    """`Myc-TAB2` is a tagged protein, unless the text also speaks of Myc itself or of a `Myc-Max complex`."""
+    next_first, next_stop = np.roll(names.first, -1), np.roll(names.stop, -1)
+    is_fused = (next_first == names.stop + 1) & tokens.glued[next_first] & _follows(tokens, next_first, "-")
+    is_fused &= ~_precedes(tokens, next_stop, _AFTER_TWO_PARTNERS)
+    is_called_one = _precedes(tokens, names.stop, _AFTER_A_TAG)
+    is_used_so = is_called_one | (_share(is_called_one | is_fused, spelling) == 1)
+    return names.matching(_ALWAYS_TAGS) | is_used_so & _is_one_of(tokens, names, _MAYBE_TAGS)
+
+
+def _are_classes(tokens: Tokens, names: Names) -> Flags:
+    """What kind a protein is: "a guanine nucleotide exchange factor", "the tyrosine kinase Src"."""
+    describes = _follows(tokens, names.first, "a an") | (np.roll(names.first, -1) == names.stop)
+    describes &= (names.kind == FAMILY) & (names.stop - names.first > 1)
+    return names.matching(_CLASS) | describes & names.matching(f"{_PROTEIN_NOUN}$")
 
 
 def _defined_as_other(
     tokens: Tokens, kinds: NDArray[np.int8], definitions: Definitions, dictionary: GeneDictionary
 ) -> Integers:
     """Keys of a text and a short form whose long form has no sign of a protein: `allergic rhinitis (AR)`."""
-    is_sign = (kinds >= PROTEIN) & (kinds < OTHER)
-    is_sign |= np.asarray(pc.match_substring_regex(tokens.words.lower, _PROTEIN_NOUN))[tokens.word]
-    signs = np.append(0, np.cumsum(is_sign))
-    rows = np.flatnonzero(signs[definitions.long_stop] == signs[definitions.long_first])
-    first, stop = definitions.long_first[rows], definitions.long_stop[rows]
-    short = tokens.span_text(stop + 1, definitions.short_stop[rows])
+    inside, row = ranges(definitions.long_first, definitions.long_stop)
+    is_tagged = np.bincount(
+        row, (kinds[inside] >= PROTEIN) & (kinds[inside] < OTHER), len(definitions.long_first)
+    )
+    first, stop, short_stop = (column[is_tagged == 0] for column in definitions)
+    long, short = tokens.span_text(first, stop), tokens.span_text(stop + 1, short_stop)
     # Genes are named after diseases and mutants too, but their symbols mostly have digits or small letters.
     is_other = np.asarray(pc.match_substring_regex(short, r"^[A-Z][A-Z-]+s?$"))
-    hits = dictionary.find(tokens.span_text(first, stop))
-    is_other = is_other & ~np.isin(np.arange(len(rows)), hits.sought[dictionary.coding[hits.gene]])
+    is_other = is_other & ~np.asarray(pc.match_substring_regex(long, rf"{_PROTEIN_NOUN}\b"))
+    hits = dictionary.find(long)
+    is_other[hits.sought[dictionary.coding[hits.gene]]] = False
     return np.sort(paired(tokens.text_of[first], name_keys(short))[is_other])
+
+
+def _share(marked: Flags, spelling: Integers) -> Floats:
+    """For each mention, the share that are marked of those in its text that are spelt alike."""
+    return (np.bincount(spelling, marked) / np.bincount(spelling))[spelling]
+
+
+def _is_one_of(tokens: Tokens, names: Names, words: str) -> Flags:
+    return (names.stop - names.first == 1) & tokens.words.among(words)[tokens.word[names.first]]
+
+
+def _follows(tokens: Tokens, first: Integers, words: str) -> Flags:
+    """Whether each span comes just after one of some words, in its sentence."""
+    is_inside = tokens.sentence_offsets[tokens.sentence_of[first]] < first
+    return is_inside & tokens.words.among(words)[tokens.word[first - 1]]
+
+
+def _precedes(tokens: Tokens, stop: Integers, words: str) -> Flags:
+    """Whether each span comes just before one of some words, in its sentence. A hyphen may lie between."""
+    after = stop + tokens.words.among("-")[tokens.word.take(stop, mode="clip")]
+    is_inside = after < tokens.sentence_offsets[tokens.sentence_of[stop - 1] + 1]
+    return is_inside & tokens.words.among(words)[tokens.word.take(after, mode="clip")]

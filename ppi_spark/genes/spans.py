@@ -1,15 +1,17 @@
 """Cuts a span that lists several genes into one span each: `Bax/Bcl-2`, `Smad2/3`, `IL-2, -4 and -6`."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags
+from ppi_spark.arrays import Flags, ranges
+from ppi_spark.genes.keys import Keys, name_keys
 from ppi_spark.kernels import kernel
-from ppi_spark.tagging.labels import Spans
+from ppi_spark.tagging.labels import OTHER, Spans
 from ppi_spark.text.tokens import Numbers, Tokens
 
 _GREEK = "alpha|beta|gamma|delta|epsilon|zeta"
@@ -34,7 +36,8 @@ _SHAPES = {
 }
 
 
-class Names(NamedTuple):
+@dataclass(frozen=True)
+class Names:
     """Runs of tokens, in order, and the name that each stands for."""
 
     first: Numbers
@@ -43,15 +46,33 @@ class Names(NamedTuple):
     kind: NDArray[np.int8]
     """The tagger's type, or -1 for a name that it missed."""
 
+    @cached_property
+    def _distinct(self) -> pa.DictionaryArray:
+        """Most names come many times, and so are looked at only once."""
+        return self.text.dictionary_encode()
+
+    @cached_property
+    def keys(self) -> Keys:
+        return name_keys(self._distinct.dictionary)[self._distinct.indices]
+
+    def matching(self, pattern: str) -> Flags:
+        return np.asarray(pc.match_substring_regex(self._distinct.dictionary, pattern))[
+            self._distinct.indices
+        ]
+
     def where(self, kept: Flags) -> "Names":
         return Names(self.first[kept], self.stop[kept], self.text.filter(kept), self.kind[kept])
 
 
 def listed_names(
-    tokens: Tokens, first: Numbers, stop: Numbers, whole: Flags, kinds: NDArray[np.int8]
+    tokens: Tokens,
+    shapes: NDArray[np.int8],
+    first: Numbers,
+    stop: Numbers,
+    whole: Flags,
+    kinds: NDArray[np.int8],
 ) -> Names:
     """The names in some spans. Those marked `whole` are known to be one name, and `kinds` is by token."""
-    shapes = _shapes(tokens)
     limits = span_limits(tokens, first)
     first, stop, head = _cut(first, stop, limits, whole, shapes, tokens.glued)
     text = tokens.span_text(first, stop)
@@ -66,18 +87,20 @@ def listed_names(
     keep = ~is_ending
     keep[is_ending] = pc.not_equal(stems, heads).to_numpy(zero_copy_only=False)
     text = pc.replace_with_mask(text, is_ending, pc.binary_join_element_wise(stems, endings, ""))
-    return Names(first, stop, text, np.maximum(kinds[first], kinds[stop - 1])).where(keep)
+    # A span that has grown has the kind of the end that was tagged.
+    kind = np.where(np.isin(kinds[first], range(OTHER)), kinds[first], kinds[stop - 1])
+    return Names(first, stop, text, kind).where(keep)
 
 
-def join_endings(tokens: Tokens, spans: Spans) -> Spans:
+def join_endings(tokens: Tokens, shapes: NDArray[np.int8], spans: Spans) -> Spans:
     """Makes one span of a list whose endings were tagged apart: `MEK1` `/` `2`. Drops lone numbers."""
-    shapes = _shapes(tokens)
     after = np.minimum(spans.first + 1, spans.stop - 1)
     is_alone = spans.stop - spans.first == 1
     is_ending = shapes[spans.first] == _ENDING
-    others = np.append(0, np.cumsum((shapes < _SLASH) | (shapes > _AND)))
     previous = np.roll(spans.stop, 1)
-    joins = is_alone & (previous < spans.first) & (others[spans.first] == others[previous])
+    joins = is_alone & is_ending & (previous < spans.first)
+    between, span = ranges(previous[joins], spans.first[joins])
+    joins[np.flatnonzero(joins)[span[(shapes[between] < _SLASH) | (shapes[between] > _AND)]]] = False
     # The ending of one name may also have been taken for the start of the next: `dynamin` `I-syndapin I`.
     joins |= (previous == spans.first) & (shapes[after] == _DASH) & (shapes[spans.stop - 1] == _ENDING)
     joins &= is_ending
@@ -95,7 +118,8 @@ def span_limits(tokens: Tokens, first: Numbers) -> NDArray[np.int64]:
     )
 
 
-def _shapes(tokens: Tokens) -> NDArray[np.int8]:
+def token_shapes(tokens: Tokens) -> NDArray[np.int8]:
+    """What each token can be in a list."""
     words = tokens.words.cased
     # Most words are plain ones, which one pattern rules out for all the others.
     odd = np.flatnonzero(pc.match_substring_regex(words, f"^(?:{'|'.join(_SHAPES.values())})$"))

@@ -199,13 +199,10 @@ def _agreed(group: Integers, named: Numbers, groups: int) -> Numbers:
     return agreed
 
 
-def cased_as(names: pa.Array) -> Numbers:
+def cased_as(names: Names) -> Numbers:
     """HUMANS for a symbol in capitals, MICE for one with only its first letter so, and else NONE."""
-    shapes = (
-        np.asarray(pc.match_substring_regex(names, one))
-        for one in (r"^[A-Z][A-Z\d-]+$", r"^[A-Z][a-z][a-z\d-]+$")
-    )
-    return np.select(list(shapes), [HUMANS, MICE], NONE)
+    shapes = [names.matching(r"^[A-Z][A-Z\d-]+$"), names.matching(r"^[A-Z][a-z][a-z\d-]+$")]
+    return np.select(shapes, [HUMANS, MICE], NONE)
 
 
 def organism_number(taxon: int) -> int:
@@ -227,7 +224,8 @@ def named_taxa(documents: pa.Table) -> pa.Array:
 def _indexed(mesh: pa.ChunkedArray) -> Flags:
     """For each list of headings and each organism, whether one names it: `Mice, Knockout`, `Oryza`."""
     headings = pc.list_flatten(mesh).combine_chunks().dictionary_encode()
-    main = pc.replace_substring_regex(headings.dictionary, r"[,/].*| \(.*", "")
+    main = pc.struct_field(pc.extract_regex(headings.dictionary, r"^(?P<main>[^,/(]*)"), "main")
+    main = pc.ascii_rtrim(main, " ")
     tokens = tokenise(
         pc.if_else(pc.match_substring_regex(main, _NOT_AN_ORGANISM), "", main), split_sentences=False
     )

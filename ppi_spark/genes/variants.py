@@ -74,8 +74,11 @@ def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:
         if pattern == _PREFIX:
             prefixes = pc.struct_field(pc.extract_regex(forms, _PREFIX), "prefix")
             organism[left] = _PREFIX_OWNERS[pc.index_in(prefixes, pa.array(PREFIXES)).fill_null(NONE)]
-        forms = pc.replace_substring_regex(forms, pattern, replacement)
-        found = dictionary.has(forms)
+        # Few names fit any one pattern, and testing is far quicker than replacing.
+        fits = pc.match_substring_regex(forms, pattern)
+        changed = pc.replace_substring_regex(forms.filter(fits), pattern, replacement)
+        forms, found = pc.replace_with_mask(forms, fits, changed), np.array(fits)
+        found[found] = dictionary.has(changed)
         rows.append(left[found])
         found_forms.append(forms.filter(found))
         left, forms = left[~found], forms.filter(~found)

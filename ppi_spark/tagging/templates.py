@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppi_spark.arrays import GOLDEN_RATIO, Integers, offsets_of
+from ppi_spark.arrays import GOLDEN_RATIO, Integers
 from ppi_spark.kernels import Offsets, lean_kernel
 from ppi_spark.tagging.attributes import TOKEN_ATTRIBUTES, WORD_ATTRIBUTES, Attributes
 from ppi_spark.tagging.weights import Keys
-from ppi_spark.text.tokens import Tokens
+from ppi_spark.text.tokens import Numbers, Tokens
 
 REACH = 2
 """The furthest that a template looks to either side."""
@@ -36,11 +36,10 @@ class Line(NamedTuple):
     @classmethod
     def of(cls, tokens: Tokens, sentences: Integers | slice = slice(None)) -> "Line":
         firsts, stops = tokens.sentence_offsets[:-1][sentences], tokens.sentence_offsets[1:][sentences]
-        sizes = REACH + np.append(stops - firsts, 0)
-        starts = offsets_of(sizes)
-        token = np.arange(starts[-1]) + np.repeat(np.append(firsts, 0) - starts[:-1] - REACH, sizes)
-        token[starts[:-1, None] + np.arange(REACH)] = -1
-        return cls(token, np.append(tokens.word, len(tokens.words)).take(token))
+        size = int((stops - firsts).sum()) + REACH * (len(firsts) + 1)
+        line = cls(np.full(size, -1, np.int64), np.full(size, len(tokens.words), np.int64))
+        _lay_out(firsts, stops, tokens.word, *line)
+        return line
 
     def pieces(self, size: int) -> Iterator["Line"]:
         """Whole sentences, about so many tokens at a time."""
@@ -91,6 +90,16 @@ class Templates(NamedTuple):
         keys = np.empty((len(self.of_context), max(len(line.token) - 2 * REACH, 0)), np.int64)
         _mix_attributes(seen, REACH, self.of_context, keys)
         return keys
+
+
+@lean_kernel
+def _lay_out(firsts: Offsets, stops: Offsets, words: Numbers, token: Offsets, word: Offsets) -> None:
+    place = REACH
+    for sentence in range(len(firsts)):
+        for at in range(firsts[sentence], stops[sentence]):
+            token[place], word[place] = at, words[at]
+            place += 1
+        place += REACH
 
 
 @lean_kernel

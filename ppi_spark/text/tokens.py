@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Integers, owners
+from ppi_spark.arrays import Flags, Integers
 from ppi_spark.formats.documents import document_text
 from ppi_spark.kernels import Bytes, Offsets, kernel, lean_kernel, text_buffers
 from ppi_spark.text.alphabet import DASH, DIGIT, LETTER, POINT, SPACE, alphabet_of, read_character
@@ -48,7 +48,9 @@ class Tokens:
 
     @cached_property
     def sentence_of(self) -> Numbers:
-        return owners(self.sentence_offsets).astype(np.int32)
+        return np.repeat(
+            np.arange(len(self.sentence_offsets) - 1, dtype=np.int32), np.diff(self.sentence_offsets)
+        )
 
     @property
     def text_firsts(self) -> Offsets:
@@ -57,7 +59,7 @@ class Tokens:
 
     @cached_property
     def text_of(self) -> Numbers:
-        return owners(self.text_firsts).astype(np.int32)
+        return np.repeat(np.arange(len(self.texts), dtype=np.int32), np.diff(self.text_firsts))
 
     @cached_property
     def lower(self) -> Hashes:

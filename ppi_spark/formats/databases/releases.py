@@ -112,7 +112,8 @@ def _streamed(stream: IO[bytes], name: str, layout: Layout, width: int, skipped:
         widths = cells.value_lengths().to_numpy()
         for row in np.flatnonzero(widths != width)[:1]:
             raise InputError(f"{name}, row {numbers[is_row][row]}: has {widths[row]} cells and not {width}")
-        yield _tidied({column: pc.list_element(cells, at) for column, at in layout.positions.items()})
+        starts = cells.offsets.to_numpy()[:-1]
+        yield _tidied({column: cells.values.take(starts + at) for column, at in layout.positions.items()})
 
 
 def _cells(lines: pa.Array, width: int) -> pa.Array:
@@ -138,8 +139,10 @@ def _tidied(columns: dict[str, pa.Array]) -> pa.Table:
 
 
 def whole_numbers(text: pa.ChunkedArray, location: Location) -> pa.ChunkedArray:
+    # Spreadsheets write `7157.0`.
+    has_points = pc.any(pc.match_substring(text, ".")).as_py()
     try:
-        return pc.replace_substring_regex(text, r"\.0+$", "").cast(pa.int64())
+        return (pc.replace_substring_regex(text, r"\.0+$", "") if has_points else text).cast(pa.int64())
     except pa.ArrowInvalid:
         wrong = text.filter(pc.invert(pc.match_substring_regex(text, r"^\d{1,18}(\.0+)?$")))[0]
         raise InputError(f"{location}: {wrong.as_py()[:60]!r} stands where a numeric id should") from None
