@@ -1,4 +1,4 @@
-"""The extract step for a store: the pairs of its best articles, and counts of their gene mentions."""
+"""The extract step for a store: the pairs of its promising articles, and counts of their gene mentions."""
 
 from dataclasses import replace
 from functools import partial
@@ -24,16 +24,11 @@ from ppi_spark.tagging.tagger import Tagged
 
 EXTRACTED_AGAIN = "files searched again, because the models, genes or --all changed"
 
-SEARCHED_SHARE = 1.0
-"""Articles that reach this share of the triage threshold are searched for pairs."""
-
 
 def extraction_for(snapshot: Snapshot, models: Models) -> Extraction:
     if models.every_article:
         return Extraction(models.extractor.fingerprint, None, 0.0)
-    return Extraction(
-        models.extractor.fingerprint, snapshot.scoring.fingerprint, SEARCHED_SHARE * snapshot.threshold
-    )
+    return Extraction(models.extractor.fingerprint, snapshot.scoring.fingerprint, snapshot.promising_score)
 
 
 def extract_store(

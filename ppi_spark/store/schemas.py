@@ -49,7 +49,7 @@ STORED = {
 """The kinds of file that a segment can have."""
 
 PROMISING_SHARE = 0.25
-"""Articles that reach this share of the threshold have row groups of their own, and so are quick to read."""
+"""Articles that reach this share of the threshold are searched for pairs, and are quick to read."""
 
 ANNOUNCED = pa.schema(
     [("pmid", pa.int64()), ("reason", pa.string()), ("night", pa.int32()), ("record_id", pa.int64())]
