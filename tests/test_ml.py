@@ -50,7 +50,7 @@ def rows(table):
 
 
 def test_the_api_and_the_stages_give_the_rows_of_a_table(session):
-    frame = session.createDataFrame(FEW).coalesce(1)
+    frame = session.createDataFrame(FEW[::-1]).coalesce(1)  # No result may depend on an article's position.
     assert rows(ppi_spark.score(frame)) == rows(ppi_spark.score(FEW))
     assert rows(ArticleScorer(reasons=True).transform(frame)) == rows(ppi_spark.score(FEW, reasons=True))
     for stage, function in (EntityTagger, ppi_spark.tag), (PairExtractor, ppi_spark.extract):

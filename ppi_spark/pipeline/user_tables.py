@@ -11,6 +11,7 @@ import pyarrow as pa
 from ppi_spark.arrays import Floats
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import DOCUMENTS, Tally
+from ppi_spark.formats.interactions import evidence_ids
 from ppi_spark.formats.merging import with_column
 from ppi_spark.formats.tables.articles import HEADER_NAMES, free_name, has_text
 from ppi_spark.formats.tables.columns import column_key, parse_labels
@@ -107,6 +108,8 @@ def _found(find: Method, keep: Sequence[str], table: pa.Table, numbered: bool) -
     found = find(with_column(documents, "record_id", pa.array(np.arange(len(documents)))))
     rows = found["record_id"]
     found = with_column(found, "record_id", documents["record_id"].take(rows))
+    if "evidence_id" in found.column_names:  # It was made from the position.
+        found = with_column(found, "evidence_id", evidence_ids(found))
     found = found.add_column(0, "document", rows) if numbered else found
     for name in keep:
         found = found.append_column(free_name(name, found.column_names), table[name].take(rows))
