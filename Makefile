@@ -7,12 +7,15 @@ export PATH := $(PATH):$(CURDIR)/.venv/seaweedfs/bin:$(CURDIR)/.venv/azurite/nod
 
 .PHONY: demo install java servers test test-slow lint bench dist
 
-## Run the Spark pipeline on a made-up sample, and print the ranked list.
+## Run the Spark pipeline on a made-up sample, print the ranked list, and write a network page.
 demo: java
 	@rm -rf demo
-	$(BIN)/ppi-spark nightly examples/mirror --store demo/store
+	$(BIN)/ppi-spark nightly examples/mirror --store demo/store --genes examples/genes.gene_info
 	$(BIN)/ppi-spark export articles --store demo/store --out demo/articles.html
 	@$(BIN)/python examples/show_ranking.py demo/store
+	$(BIN)/ppi-spark export network --store demo/store --partners-of TP53,MDM2,BRCA1 \
+	  --known examples/curated.tab3.txt --out demo/network.html
+	@echo "Open demo/network.html for the network, and demo/articles.html for the articles."
 
 ## Install the command as .venv/bin/ppi-spark. Working on files needs no more than this.
 install: .venv/.installed

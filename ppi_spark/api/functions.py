@@ -170,6 +170,7 @@ def network(
     known: Paths = (),
     min_articles: int = 1,
     orthologues: bool = False,
+    hedged: bool = False,
 ) -> pa.Table:
     """One row for each pair of genes in some articles, best first, as `export network` gives."""
     from ppi_spark.pipeline.models import ModelOptions, Models
@@ -178,7 +179,7 @@ def network(
 
     models = Models(ModelOptions(pair_model=None if model is None else str(model), genes=listed(genes)))
     search = PairSearch.of(models, listed(among), listed(partners_of))
-    edges = Network(search, locations(known), min_articles, orthologues)
+    edges = Network(search, locations(known), min_articles, orthologues, hedged)
     documents = table_documents(
         as_table(articles), "the articles", "the article at position {}".format, False
     )

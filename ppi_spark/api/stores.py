@@ -98,13 +98,14 @@ class StoreReader:
         known: Paths = (),
         min_articles: int = 1,
         orthologues: bool = False,
+        hedged: bool = False,
         scan: bool = False,
     ) -> pa.Table:
         """One row for each pair of genes, best first, as `export network` gives."""
         from ppi_spark.pipeline.network import Network
 
         search = self._search(among, partners_of, filters, scan)
-        network = Network(search, locations(known), min_articles, orthologues)
+        network = Network(search, locations(known), min_articles, orthologues, hedged)
         return joined(network.of_store(self.snapshot, LocalRunner()), network.schema)
 
     def coverage(self, genes: Paths, filters: Filters | None = None, *, scan: bool = False) -> pa.Table:

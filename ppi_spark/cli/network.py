@@ -25,12 +25,15 @@ def export_network(
     orthologues: Annotated[
         bool, Option("--orthologues", help="Merge a pair's human, mouse and rat forms into one row.")
     ] = False,
+    hedged: Annotated[
+        bool, Option("--hedged", help="Keep the pairs that articles only ask about or suppose.")
+    ] = False,
     overwrite: Overwrite = False,
     asked: QuestionOptions,
     filters: FilterOptions,
     engine: Engine,
 ) -> None:
-    """Write one row for each pair of genes, best first: as a table, as .mitab, or as .graphml for Cytoscape.
+    """Write one row for each pair of genes, best first: as a table, a page (.html), .mitab or .graphml.
 
     Files are read here with no Java. With --store alone, the store's pairs are merged. --min-score goes by
     each sentence's score. --known adds the column `new`.
@@ -38,21 +41,28 @@ def export_network(
     from ppi_spark.pipeline.inputs import load_documents
     from ppi_spark.pipeline.models import ModelOptions, Models
     from ppi_spark.pipeline.network import Network, network_suffix, write_network
+    from ppi_spark.pipeline.network_page import documents_page, store_page, write_page
 
     target, root = optional_output(out, overwrite), optional_location(store)
-    network_suffix(target)
+    page = target if network_suffix(target) == ".html" else None
     if not (files or root):
         raise BadParameter("give files of articles, or --store")
     snapshot = open_snapshot(root) if root and not files else None
     models = Models(ModelOptions(pair_model=model, genes=genes, taxon=taxon), snapshot)
     search = asked.search(models, filters.filters(), overwrite)
-    network = Network(search, locations(known), min_articles, orthologues)
+    network = Network(search, locations(known), min_articles, orthologues, hedged)
     if snapshot:
         with engine.runner_to_export(snapshot) as runner:
-            written = write_network(network.of_store(snapshot, runner), network.schema, target)
+            if page:
+                written = write_page(store_page(network, snapshot, runner), page)
+            else:
+                written = write_network(network.of_store(snapshot, runner), network.schema, target)
     else:
         documents = load_documents(locations(files), search.tally, root, search.filters)
-        written = write_network(network.of_documents(documents), network.schema, target)
+        if page:
+            written = write_page(documents_page(network, documents), page)
+        else:
+            written = write_network(network.of_documents(documents), network.schema, target)
     summary(f"Wrote {written:,} gene pairs to {target or 'standard output'}", search.tally)
     asked.report(search)
     note_bare_names(models)

@@ -56,7 +56,7 @@ def pair_entry(row: Row, genes: PageGenes) -> Row:
             {
                 "name": partner["name"],
                 "gene": genes.number(row["record_id"], partner),
-                "about": _about(partner),
+                "about": about_partner(partner),
                 "span": [partner["start"] - start, partner["end"] - start],
             }
             for partner in partners
@@ -75,7 +75,7 @@ def pair_marks(pairs: Sequence[Row]) -> set[str]:
     return novelty | {"pairs"} if claims else set()
 
 
-def _about(partner: Row) -> str:
+def about_partner(partner: Row) -> str:
     """Such as "human, gene 7157, P04637"."""
     kind, taxon, gene_id = (partner.get(name) for name in ("kind", "taxon", "gene_id"))
     organism = taxon and organism_of(taxon)

@@ -1,6 +1,7 @@
 """Turns sentences that report an interaction into one edge for each pair of genes."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 
 import numpy as np
@@ -41,7 +42,7 @@ SCORE_TERMS = {
 """An edge's log-odds of being curated: terms in SQL, with their weights from `python -m benchmarks.edges`."""
 
 # A plain statement comes before a hedged one, whatever their scores. The rest only breaks ties.
-_STRENGTH = "(negated, speculated, -score, -record_id, a_start, b_start)"
+STRENGTH = "(negated, speculated, -score, -record_id, least(a_start, b_start), greatest(a_start, b_start))"
 
 _LINKS = """
     select distinct record_id, preprint_pmid, paper_pmid from evidence
@@ -51,8 +52,8 @@ _LINKS = """
 
 _CLAIMS = f"""
     create temporary table claims as
-    select a_node, b_node,
-        arg_min(evidence.rowid, {_STRENGTH}) as best,
+    select a_node, b_node, coalesce(work, record_id) as work_id,
+        arg_min(evidence.rowid, {STRENGTH}) as best,
         min(year) as first_year,
         max(year) as last_year,
         list(distinct type) filter (not negated) as types,
@@ -60,7 +61,7 @@ _CLAIMS = f"""
         bool_or(retracted) as withdrawn,
         count(distinct record_id) filter (not retracted) as records
     from evidence left join works using (record_id)
-    group by a_node, b_node, coalesce(work, record_id)
+    group by a_node, b_node, work_id
 """
 """One row for each pair and work. A preprint and its paper are one work, withdrawn if either is retracted.
 
@@ -70,14 +71,14 @@ A work is against a pair if it denies it and never plainly states it.
 _LOG_ODDS = " + ".join(f"{weight} * ({term})" for term, weight in SCORE_TERMS.items())
 _EDGES = f"""
     with totals as (
-        select arg_min(best, {_STRENGTH}) filter (not against) as best,
+        select arg_min(best, {STRENGTH}) filter (not against) as best,
             count(*) filter (not against) as articles,
             count(*) filter (not against and speculated) as articles_hedged,
             count(*) filter (against) as articles_against,
             min(first_year) filter (not against) as first_year,
             max(last_year) filter (not against) as last_year,
             list_sort(list_distinct(flatten(list(types) filter (not against)))) as types,
-            coalesce(min_by(pmid, {_STRENGTH}, {MOST_PMIDS}) filter (pmid is not null and not against), [])
+            coalesce(min_by(pmid, {STRENGTH}, {MOST_PMIDS}) filter (pmid is not null and not against), [])
                 as pmids,
             coalesce(max(pmid, {MOST_PMIDS}) filter (against), []) as pmids_against
         from claims join evidence on evidence.rowid = best
@@ -106,9 +107,16 @@ def node_keys(pairs: pa.Table, side: str) -> Keys:
 
 def network_of(pairs: Iterable[pa.Table], tally: Tally) -> Iterator[pa.Table]:
     """The NETWORK of any number of pairs that have their articles' columns, best first."""
-    evidence = chain([EVIDENCE.empty_table()], (_evidence(table, tally) for table in pairs if len(table)))
+    with claims_of(pairs, EVIDENCE, tally) as connection:
+        yield from edges_in(connection)
+
+
+@contextmanager
+def claims_of(pairs: Iterable[pa.Table], schema: pa.Schema, tally: Tally) -> Iterator["engine.Connection"]:
+    """A database with the tables `evidence`, `works` and `claims`. `schema` is EVIDENCE, or that and more."""
+    evidence = (_evidence(table, schema, tally) for table in pairs if len(table))
     with engine.database() as connection:
-        with engine.streamed(connection, "arriving", evidence):
+        with engine.streamed(connection, "arriving", chain([schema.empty_table()], evidence)):
             connection.execute("create temporary table evidence as from arriving")
         works = Works(connection.sql(_LINKS).to_arrow_table())
         records = distinct(works.papers, works.preprints)
@@ -116,8 +124,24 @@ def network_of(pairs: Iterable[pa.Table], tally: Tally) -> Iterator[pa.Table]:
         connection.execute(_CLAIMS)
         (counts,) = connection.sql(f"select {', '.join(_LEFT_OUT.values())} from claims").fetchall()
         tally.update({reason: count or 0 for reason, count in zip(_LEFT_OUT, counts, strict=True)})
-        for edges in engine.tables_of(connection.sql(_EDGES)):
-            yield edges.select(NETWORK.names).cast(NETWORK)
+        yield connection
+
+
+def edges_in(claims: "engine.Connection") -> Iterator[pa.Table]:
+    return (edges.select(NETWORK.names).cast(NETWORK) for edges in engine.tables_of(claims.sql(_EDGES)))
+
+
+def in_node_order(pairs: pa.Table) -> pa.Table:
+    """With `a_node` and `b_node`, and the partners turned round where that puts the lower node first."""
+    a, b = node_keys(pairs, "a"), node_keys(pairs, "b")
+    columns = dict(zip(pairs.column_names, pairs.columns, strict=True))
+    for name in (name[2:] for name in pairs.column_names if name.startswith("a_")):
+        first, second = pairs[f"a_{name}"], pairs[f"b_{name}"]
+        columns[f"a_{name}"] = pc.if_else(a <= b, first, second)
+        columns[f"b_{name}"] = pc.if_else(a <= b, second, first)
+    if enzyme := columns.get("enzyme"):
+        columns["enzyme"] = pc.if_else(pc.equal(pc.equal(enzyme, "a"), a <= b), "a", "b")
+    return pa.table(columns | {"a_node": np.minimum(a, b), "b_node": np.maximum(a, b)})
 
 
 def as_human(pairs: pa.Table, orthologues: pa.Table) -> pa.Table:
@@ -132,20 +156,18 @@ def as_human(pairs: pa.Table, orthologues: pa.Table) -> pa.Table:
     return pa.table(columns, pairs.schema)
 
 
-def _evidence(pairs: pa.Table, tally: Tally) -> pa.Table:
-    a, b = node_keys(pairs, "a"), node_keys(pairs, "b")
-    negated, retracted = (pairs[name].to_numpy() for name in ("negated", "retracted"))
+def _evidence(pairs: pa.Table, schema: pa.Schema, tally: Tally) -> pa.Table:
+    pairs = in_node_order(pairs.select([name for name in schema.names if name in pairs.column_names]))
+    a, b, negated, retracted = (
+        pairs[name].to_numpy() for name in ("a_node", "b_node", "negated", "retracted")
+    )
     # A homodimer has one mention on both sides. Two mentions of one gene are two names for it.
     one_thing = (a == b) & (pairs["a_start"].to_numpy() != pairs["b_start"].to_numpy())
     tally["denials, which count against an edge"] += int(negated.sum())
     tally["pairs left out: retracted article"] += int((retracted & ~negated).sum())
     tally["pairs left out: a gene with itself"] += int((one_thing & ~negated & ~retracted).sum())
-
-    columns = {name: pairs[name] for name in EVIDENCE.names if name in pairs.column_names}
-    columns |= {"a_node": np.minimum(a, b), "b_node": np.maximum(a, b)}
-    for name in PARTNER.names:
-        first, second = pairs[f"a_{name}"], pairs[f"b_{name}"]
-        columns[f"a_{name}"] = pc.if_else(a <= b, first, second)
-        columns[f"b_{name}"] = pc.if_else(a <= b, second, first)
     # Retracted rows stay for now: they also withdraw the same claim in the article's preprint.
-    return pa.table(columns, EVIDENCE).filter(~one_thing)
+    columns = [
+        pairs[f.name] if f.name in pairs.column_names else pa.nulls(len(pairs), f.type) for f in schema
+    ]
+    return pa.table(columns, schema=schema).filter(~one_thing)

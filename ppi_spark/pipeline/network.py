@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
+from ppi_spark.formats.batching import joined
 from ppi_spark.formats.interactions import NETWORK, NEW
 from ppi_spark.formats.output.graphml import graphml_bytes
 from ppi_spark.formats.output.mitab import mitab_bytes
 from ppi_spark.formats.writing import TABLE_SUFFIXES, output_suffix, write_pieces, write_tables
 from ppi_spark.pairs.known import KnownPairs
-from ppi_spark.pairs.network import as_human, network_of, node_keys
+from ppi_spark.pairs.network import as_human, claims_of, edges_in, network_of, node_keys
+from ppi_spark.pairs.quotes import QUOTABLE, Quoted, sentences_of
 from ppi_spark.pipeline.pair_search import PairSearch
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
@@ -45,6 +47,10 @@ class Network:
         return self.of_pairs([self.search.in_documents(documents)])
 
     def of_store(self, snapshot: Snapshot, runner: Runner) -> Iterator[pa.Table]:
+        return self.of_pairs(self.stored_pairs(snapshot, runner))
+
+    def stored_pairs(self, snapshot: Snapshot, runner: Runner) -> Iterator[pa.Table]:
+        """The evidence of which every network of a store is made."""
         models = self.search.models
         # Beside --known, gene files may be there only to map the curated ids.
         for_known = bool(
@@ -55,17 +61,31 @@ class Network:
                 f"the pairs of {snapshot.root} came from other gene files or models; leave out --genes, "
                 f"--taxon and --model, or first give them to `ppi-spark extract --store {snapshot.root}`"
             )
-        return self.of_pairs(self.search.in_store(snapshot, runner))
+        return self.search.in_store(snapshot, runner)
 
     def of_pairs(self, pairs: Iterable[pa.Table]) -> Iterator[pa.Table]:
-        if self.orthologues:
-            if not len(human := self.search.models.genes.orthologues):
-                raise InputError(
-                    "--orthologues needs the file of orthologues in --genes; `download-genes` gets it"
-                )
-            pairs = (as_human(table, human) for table in pairs)
         known = self._known  # A bad file should stop the run before the long work.
-        return (self._finished(edges, known) for edges in network_of(pairs, self.search.tally))
+        return (self._finished(edges, known) for edges in network_of(self._merged(pairs), self.search.tally))
+
+    def quoted(self, pairs: Iterable[pa.Table], most_edges: int, most_sentences: int) -> Quoted:
+        """The best edges with their sentences, from one reading of the pairs."""
+        known, best, total = self._known, [], 0
+        with claims_of(self._merged(pairs), QUOTABLE, self.search.tally) as claims:
+            for found in edges_in(claims):
+                edges = self._finished(found, known)
+                best += [edges[: most_edges - total]] if total < most_edges else []
+                total += len(edges)
+            edges = joined(best, self.schema)
+            return Quoted(edges, sentences_of(edges, claims, most_sentences), total)
+
+    def _merged(self, pairs: Iterable[pa.Table]) -> Iterable[pa.Table]:
+        if not self.orthologues:
+            return pairs
+        if not len(human := self.search.models.genes.orthologues):
+            raise InputError(
+                "--orthologues needs the file of orthologues in --genes; `download-genes` gets it"
+            )
+        return (as_human(table, human) for table in pairs)
 
     @cached_property
     def _known(self) -> KnownPairs | None:
@@ -90,7 +110,7 @@ class Network:
 def network_suffix(out: Location | None) -> str:
     if out and out.name.lower().removesuffix(".gz").endswith(".mitab.txt"):
         return ".mitab"
-    return output_suffix(out, (*TABLE_SUFFIXES, ".json", ".mitab", ".graphml"))
+    return output_suffix(out, (*TABLE_SUFFIXES, ".json", ".mitab", ".graphml", ".html"))
 
 
 def write_network(network: Iterable[pa.Table], schema: pa.Schema, out: Location | None) -> int:
