@@ -58,11 +58,11 @@ class Stage(Params, MLReadable[Any], MLWritable):
         return Path(self.scratch.name)
 
     def write(self) -> MLWriter:
-        return _Writer(self)
+        return _StageWriter(self)
 
     @classmethod
     def read(cls) -> MLReader[Self]:
-        return _Reader(cls)
+        return _StageReader(cls)
 
 
 class ModelStage(Stage, Model):
@@ -73,7 +73,7 @@ class EstimatorStage(Stage, Estimator[Any]):
     """A subclass gives `_fit`, as Spark ML asks."""
 
 
-class _Writer(MLWriter):
+class _StageWriter(MLWriter):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._stage = stage
@@ -89,7 +89,7 @@ class _Writer(MLWriter):
         DefaultParamsWriter.saveMetadata(self._stage, path, spark, paramMap=values)
 
 
-class _Reader(MLReader[Any]):
+class _StageReader(MLReader[Any]):
     def __init__(self, kind: type[Stage]) -> None:
         super().__init__()
         self._kind = kind
