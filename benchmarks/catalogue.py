@@ -112,6 +112,14 @@ STORE = [
         floor="parquet",
     ),
     Feature(
+        "`export network --partners-of` 5 hubs, as a page",
+        "export network --store {store} --partners-of TP53,AKT1,EGFR,SRC,MYC --out {out}.html",
+        share=0,
+    ),
+    Feature(
+        "`watch` 5 hubs", "watch --store {store} --watch hubs=TP53,AKT1,EGFR,SRC,MYC --out {out}", share=0
+    ),
+    Feature(
         "`sql`, describing each column",
         "sql 'summarize articles' --store {store}",
         "p.open_store('{store}').sql('summarize articles')",

@@ -24,6 +24,7 @@ COMMANDS = {
     "download-genes": "download_genes",
     "ingest": "ingest",
     "nightly": "nightly",
+    "watch": "watch",
     "status": "status",
     "vacuum": "vacuum",
     "sql": "sql",

@@ -19,6 +19,7 @@ from ppi_spark.cli.options import (
     Verify,
 )
 from ppi_spark.cli.places import optional_location
+from ppi_spark.cli.watch import Watched, report_nights
 from ppi_spark.errors import InputError, PpiSparkError
 from ppi_spark.storage import Location
 
@@ -56,6 +57,7 @@ def nightly(
     timeout: Annotated[
         float, Option(min=0.1, help="Seconds of silence before a try fails.", rich_help_panel=_DOWNLOADS)
     ] = 60,
+    watched: Watched = None,
 ) -> None:
     """Bring a store up to date with a mirror, and publish the list of what is new. Safe to rerun.
 
@@ -89,6 +91,8 @@ def nightly(
         failure = Nightly(mirror, chosen, baseline_complete, verify, lists).perform(run, runner)
         _report(run, lists)
         note_bare_names(chosen)
+        if watched:
+            report_nights(run.snapshot, watched, lists, runner)
         _check(run, verify, failure)
 
 

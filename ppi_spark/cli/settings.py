@@ -12,6 +12,7 @@ from ppi_spark.formats.decoding import decode
 from ppi_spark.storage import Location
 
 FILTERS = "filters"
+GENE_LISTS = "watch", "lists"
 
 
 def _apply(context: Context, given: str | None) -> str | None:
@@ -43,7 +44,14 @@ def _entries(location: Location) -> Iterator[tuple[str, str, Any]]:
         raise InputError(f"{location}: {error}") from None
     for section, table in tables:
         for key, value in table.items():
-            if isinstance(value, dict):
+            if (section, key) == GENE_LISTS and isinstance(value, dict):
+                # They are the values of --watch, for every command that has it.
+                yield (
+                    "",
+                    "watch",
+                    [f"{name}={genes}" for name in value for genes in _as_typed(value[name] or "", True)],
+                )
+            elif isinstance(value, dict):
                 tables.append((f"{section} {key}".strip(), value))
             else:
                 yield section, key.replace("_", "-"), value

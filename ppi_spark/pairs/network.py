@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark import engine
-from ppi_spark.arrays import distinct
+from ppi_spark.arrays import Flags, distinct
 from ppi_spark.formats.documents import DOCUMENTS, Tally
 from ppi_spark.formats.interactions import INTERACTIONS, NETWORK, PARTNER, for_both
 from ppi_spark.formats.works import LINK_COLUMNS, Works
@@ -144,6 +144,12 @@ def in_node_order(pairs: pa.Table) -> pa.Table:
     return pa.table(columns | {"a_node": np.minimum(a, b), "b_node": np.maximum(a, b)})
 
 
+def is_one_gene_twice(pairs: pa.Table) -> Flags:
+    """A homodimer has one mention on both sides. Two mentions of one node are only two names for it."""
+    a, b, a_start, b_start = (pairs[name].to_numpy() for name in ("a_node", "b_node", "a_start", "b_start"))
+    return (a == b) & (a_start != b_start)
+
+
 def as_human(pairs: pa.Table, orthologues: pa.Table) -> pa.Table:
     """With the human orthologue in place of each partner that has exactly one."""
     columns = dict(zip(pairs.column_names, pairs.columns, strict=True))
@@ -158,11 +164,8 @@ def as_human(pairs: pa.Table, orthologues: pa.Table) -> pa.Table:
 
 def _evidence(pairs: pa.Table, schema: pa.Schema, tally: Tally) -> pa.Table:
     pairs = in_node_order(pairs.select([name for name in schema.names if name in pairs.column_names]))
-    a, b, negated, retracted = (
-        pairs[name].to_numpy() for name in ("a_node", "b_node", "negated", "retracted")
-    )
-    # A homodimer has one mention on both sides. Two mentions of one gene are two names for it.
-    one_thing = (a == b) & (pairs["a_start"].to_numpy() != pairs["b_start"].to_numpy())
+    negated, retracted = (pairs[name].to_numpy() for name in ("negated", "retracted"))
+    one_thing = is_one_gene_twice(pairs)
     tally["denials, which count against an edge"] += int(negated.sum())
     tally["pairs left out: retracted article"] += int((retracted & ~negated).sum())
     tally["pairs left out: a gene with itself"] += int((one_thing & ~negated & ~retracted).sum())
