@@ -15,8 +15,11 @@ BATCH_TEXT_BYTES = 4 << 20
 
 def text_batches(documents: pa.Table) -> Iterator[pa.Table]:
     """Consecutive slices that are small enough to hand to any model."""
-    sizes = sum(pc.binary_length(documents[name]).fill_null(0).to_numpy() for name in TEXT_COLUMNS)
-    return bounded_slices(documents, sizes, BATCH_TEXT_BYTES)
+    return bounded_slices(documents, text_sizes(documents), BATCH_TEXT_BYTES)
+
+
+def text_sizes(documents: pa.Table) -> Integers:
+    return np.add(*(pc.binary_length(documents[name]).fill_null(0).to_numpy() for name in TEXT_COLUMNS))
 
 
 def bounded_slices(documents: pa.Table, sizes: Integers, most: int) -> Iterator[pa.Table]:

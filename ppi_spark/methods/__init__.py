@@ -1,0 +1,1 @@
+"""The experimental methods with which an article detects interactions, as terms of PSI-MI."""

@@ -1,0 +1,108 @@
+"""Finds where texts name a method, by the phrases of cues.toml and the ontology's own names."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ppi_spark.arrays import Flags, Integers
+from ppi_spark.errors import InputError
+from ppi_spark.methods.ontology import terms, with_descendants
+from ppi_spark.text.phrases import Phrases
+from ppi_spark.text.tokens import Tokens, tokenise
+
+CUES = files(__package__).joinpath("cues.toml")
+
+
+class Cues(NamedTuple):
+    """Phrases that name a method, in the order of the text."""
+
+    token: Integers
+    sentence: Integers
+    method: Integers
+    """The number of its id: 18 for MI:0018."""
+    is_name: Flags
+    """Whether the phrase itself says that an interaction was tested."""
+    in_context: Flags
+    """Whether its sentence speaks of contact, or of whatever else the method needs."""
+    on_nucleic_acids: Flags
+
+
+@dataclass(frozen=True)
+class _Rules:
+    methods: Phrases
+    """A value is twice a method's number, plus one for a name. That of an ignored phrase is 0."""
+    contexts: dict[str, Phrases]
+    context_of: dict[int, str]
+    unless: dict[int, str]
+
+
+def method_id(number: int) -> str:
+    return f"MI:{number:04}"
+
+
+def find_cues(tokens: Tokens, searched: Flags | None = None) -> Cues:
+    """`searched` says in which texts to look."""
+    rules = _rules()
+    found = rules.methods.find(tokens, searched)
+    token, sentence, value = (column[found.value > 0] for column in found)
+    method = value // 2
+    # Few sentences name a method, so their context is read from a copy of them alone.
+    sentences, place = np.unique(sentence, return_inverse=True)
+    offsets = tokens.sentence_offsets
+    copy = tokenise(tokens.span_text(offsets[sentences], offsets[sentences + 1]), split_sentences=False)
+    has = {name: words.find(copy).sentences(0, copy)[place] for name, words in rules.contexts.items()}
+    in_context = has["contact"]
+    for number, name in rules.context_of.items():
+        in_context = np.where(method == number, has[name], in_context)
+    cues = Cues(token, sentence, method, value % 2 == 1, in_context, has["nucleic"])
+    kept = np.ones(len(method), bool)
+    for number, name in rules.unless.items():
+        kept &= (method != number) | cues.is_name | ~has[name]
+    return Cues(*(column[kept] for column in cues))
+
+
+def parse_method(given: str) -> str:
+    """The id that a user means by `MI:0018`, `18`, `two hybrid` or `Y2H`."""
+    if number := re.fullmatch(r"(?i)\s*(?:MI[:_ ]?)?([0-9]{1,4})\s*", given):
+        found = {method_id(int(number[1]))} & set(terms())
+    else:
+        found = {id_ for id_, term in terms().items() if _letters(term.name) == _letters(given)}
+        spellings = tokenise(pa.array([given, given.upper()]), split_sentences=False)
+        found = found or set(map(method_id, find_cues(spellings).method))
+    if len(found) != 1:
+        raise InputError(
+            f"{given!r} is not {'one' if found else 'a'} method of detecting an interaction in PSI-MI; "
+            "give an id such as MI:0018, or a name such as 'two hybrid'"
+        )
+    return found.pop()
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"\W", "", name).lower()
+
+
+@cache
+def _rules() -> _Rules:
+    listed = tomllib.loads(CUES.read_text("utf-8"))
+    entries = {int(id_[3:]): entry for id_, entry in listed.items() if id_ in terms()}
+    unnamed = with_descendants(listed["excluded"]).union(listed["vague"], listed)
+    patterns = [(term.name.lower(), 2 * int(id_[3:])) for id_, term in terms().items() if id_ not in unnamed]
+    patterns += [(pattern, 0) for pattern in listed["ignored"]]
+    for number, entry in entries.items():
+        patterns += [(terms()[method_id(number)].name.lower(), 2 * number)]
+        patterns += [(pattern, 2 * number) for pattern in entry.get("hints", ())]
+        patterns += [(pattern, 2 * number + 1) for pattern in entry.get("names", ())]
+    return _Rules(
+        Phrases.of(patterns),
+        {name: Phrases.of((pattern, 0) for pattern in words) for name, words in listed["context"].items()},
+        *(
+            {number: entry[key] for number, entry in entries.items() if key in entry}
+            for key in ("context", "unless")
+        ),
+    )

@@ -1,0 +1,70 @@
+"""The methods that each article uses, from its abstract and from its passages if it has any."""
+
+import hashlib
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ppi_spark.formats.batching import joined
+from ppi_spark.formats.interactions import METHODS
+from ppi_spark.methods.cues import CUES, find_cues, method_id
+from ppi_spark.methods.ontology import terms
+from ppi_spark.text.articles import ArticleTexts, article_batches
+from ppi_spark.text.attribution import Attribution
+
+VERSION = f"1-{hashlib.sha256(CUES.read_bytes()).hexdigest()[:12]}"
+"""Raise its number when a change of the code gives other rows, so that stores look again."""
+
+# An article uses a method if the sentences that name it weigh 1 together.
+_HINT = 0.5
+_ON_NUCLEIC_ACIDS = 0.25
+# An abstract names only the methods that matter. A discussion also names those of others, and those to come.
+_SECTION_WEIGHTS = {"abstract": 2.0, "introduction": 0.25, "discussion": 0.25}
+
+
+def find_methods(articles: pa.Table) -> pa.Table:
+    """The METHODS of any number of articles, in the articles' order."""
+    return joined(map(_methods, article_batches(articles)), METHODS)
+
+
+def _methods(articles: pa.Table) -> pa.Table:
+    texts = ArticleTexts.of(articles)
+    cues = find_cues(texts.tokens)
+    text = texts.text_of_sentence[cues.sentence]
+    searched = np.bincount(text, minlength=len(texts.texts)) > 0
+    # A protocol cites its source, and names columns and gels that served only to purify a protein.
+    is_protocol = texts.in_sections("methods")[text]
+    counts = np.where(
+        is_protocol, cues.is_name, ~Attribution.of(texts, searched).is_cited(cues.sentence, cues.token)
+    )
+    sections = texts.texts["section"].take(text)
+    weight = np.array([_SECTION_WEIGHTS.get(section, 1.0) for section in sections.to_pylist()])
+    weight *= counts * np.where(cues.is_name, 1, _HINT * cues.in_context)
+    weight[cues.on_nucleic_acids] *= _ON_NUCLEIC_ACIDS
+
+    # A sentence counts once, however often it names the method.
+    order = np.lexsort((cues.sentence, ~cues.in_context, ~cues.is_name, -weight))
+    order = order[
+        np.sort(
+            np.unique((cues.sentence.astype(np.int64) * 10_000 + cues.method)[order], return_index=True)[1]
+        )
+    ]
+    keys = (texts.document[text].astype(np.int64) * 10_000 + cues.method)[order]
+    _, best, group = np.unique(keys, return_index=True, return_inverse=True)
+    best = order[best[np.bincount(group, weight[order], len(best)) >= 1]]
+
+    sentence, source = cues.sentence[best], texts.texts.take(text[best])
+    ids = [method_id(number) for number in cues.method[best]]
+    start = texts.tokens.start[texts.tokens.sentence_offsets[sentence]]
+    title_length = pc.utf8_length(articles["title"]).take(source["document"])
+    in_title = pc.and_(source["passage"].is_null(), pc.less(start, title_length))
+    columns = {
+        "method": ids,
+        "name": [terms()[id_].name for id_ in ids],
+        "section": pc.if_else(in_title, "title", source["section"]),
+        "sentence": texts.sentence_text(sentence),
+        "passage": source["passage"],
+        **{name: articles[name].take(source["document"]) for name in ("pmid", "record_id")},
+    }
+    return pa.table(columns, METHODS)

@@ -1,0 +1,124 @@
+"""Tells what an article shows from what it cites: "X bound Y (Figure 2)" from "X binds Y [12]"."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ppi_spark.arrays import Flags, Integers
+from ppi_spark.text.articles import ArticleTexts
+from ppi_spark.text.phrases import Phrases
+from ppi_spark.text.tokens import Tokens
+
+_OWN, _FIGURE, _KNOWN, _CITATION, _NEITHER = range(5)
+_SHOWN = "{show,report,demonstrate,find,identify,describe,establish,propose,suggest,observe,characterize}"
+_PATTERNS = {
+    _OWN: [
+        "{we,here,herein}",
+        "{this,the present,the current} {study,work,report,paper,article}",
+        "{our,these} {result,data,finding,experiment,analysis,analyses,observation,screen,structure}",
+    ],
+    _FIGURE: ["{fig,figs,figure,table,lane,panel}", "not shown"],
+    _KNOWN: [
+        "{known,thought,believed,reported,shown} to",
+        "{reportedly,well known,well established,widely accepted,known that}",
+        f"have {{also,long,now,further,}} been {_SHOWN}",
+        f"{{we,we and others,others,we also,}} {{have,}} {{also,}} {{previously,recently,earlier}} {_SHOWN} {{that,to,as,a,an}}",
+        f"{{we and others,others}} {{have,}} {_SHOWN}",
+        f"{{we,we have,}} {_SHOWN} {{previously,recently,earlier}} {{that,to}}",
+        "{previously,recently} {,we}",
+        "{our,} {previous,prior,earlier,recent,past,other,several} {study,work,report,evidence,research}",
+    ],
+    # These compare the article's own result with an earlier one, or only say how it was done.
+    _NEITHER: [
+        "{consistent,agreement,line,keeping,accordance,contrast,contrary} {with,to} {a,the,our,} "
+        "{previous,prior,earlier,recent} {study,work,report}",
+        f"as {{previously,recently}} {_SHOWN}",
+        f"as {_SHOWN} {{previously,recently}}",
+        "previously {unknown,uncharacterized,uncharacterised,unrecognized,undescribed,unidentified,unreported}",
+    ],
+    _CITATION: ["et al", "{review,reviewed} {in,by}", "{ref,refs} ."],
+}
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """The tokens at which some texts claim a result as their own, or give it to earlier work."""
+
+    texts: ArticleTexts
+    own: Integers
+    figures: Integers
+    known: Integers
+    citations: Integers
+
+    @classmethod
+    def of(cls, texts: ArticleTexts, searched: Flags | None = None) -> "Attribution":
+        found = _phrases().find(texts.tokens, searched)
+        own, figures, known, named = (found.first[found.value == kind] for kind in range(_NEITHER))
+        marks = _citation_marks(texts.tokens, ~texts.in_sections("abstract"))
+        return cls(texts, own, figures, known, np.sort(np.append(named, marks)))
+
+    def is_cited(self, sentence: Integers, claim: Integers | None = None) -> Flags:
+        """Whether what each sentence says is earlier work. `claim` is a token of the clause that is meant."""
+        texts, offsets = self.texts, self.texts.tokens.sentence_offsets
+        start, stop, text = offsets[sentence], offsets[sentence + 1], texts.text_of_sentence[sentence]
+        claim = stop if claim is None else claim
+        own, known = _last(self.own, claim), _last(self.known, claim)
+        citation, figure = _next(self.citations, claim), _next(self.figures, claim)
+        # In "X binds Y [12], so we asked", the citation closes the claim before the authors speak.
+        closed = citation < np.minimum(stop, np.minimum(figure, _next(self.own, claim)))
+        by_words = {
+            "said to be known": (known >= start) & (known > own),
+            "said to be theirs": own >= start,
+            "followed by its citation": closed & (figure >= stop),
+            "in a figure": _last(self.figures, stop) >= start,
+            "beside a citation": _last(self.citations, stop) >= start,
+        }
+        # An introduction is background until the authors turn to their own work, and so is a discussion's
+        # sentence that goes on from a cited one.
+        opening = texts.tokens.text_firsts[text]
+        last_own = np.maximum(_last(self.own, start), _last(self.figures, start))
+        last_cited = np.maximum(_last(self.known, start), _last(self.citations, start))
+        goes_on = last_cited >= np.maximum(last_own, opening)
+        unmarked = np.where(
+            texts.in_sections("introduction")[text],
+            last_own < opening,
+            texts.in_sections("discussion", "other")[text] & goes_on,
+        )
+        return np.select(list(by_words.values()), [True, False, True, False, True], unmarked)
+
+
+@cache
+def _phrases() -> Phrases:
+    return Phrases.of((pattern, kind) for kind, patterns in _PATTERNS.items() for pattern in patterns)
+
+
+def _citation_marks(tokens: Tokens, in_passage: Flags) -> Integers:
+    """The ends of `[12]`, of `(12, 13).` and of `(Li and Wu, 2004)`."""
+    words, word = tokens.words, tokens.word
+    closing = np.flatnonzero(words.among(") ] ;")[word][3:]) + 3
+    closing = closing[in_passage[tokens.text_of[closing]]]
+    if not len(closing):
+        return closing
+    is_year = np.asarray(pc.match_substring_regex(words.lower, r"^(19[4-9]|20[0-4])\d[a-d]?$"))
+    is_number = np.asarray(pc.match_substring_regex(words.lower, r"^\d{1,3}$"))
+    named = words.has_capital | words.among(", .")
+    by_year = closing[is_year[word[closing - 1]] & named[word[closing - 2]]]
+    closing = closing[is_number[word[closing - 1]]]
+    others = np.flatnonzero(~(is_number | words.among(", -"))[word])
+    opening = others[np.searchsorted(others, closing) - 1]
+    square = words.among("[")[word[opening]]
+    # Round brackets also number the items of a list, and give a fragment's residues: "Abc (1-200)".
+    ends_clause = words.among(". , ;")[word[np.minimum(closing + 1, len(word) - 1)]]
+    is_range = words.among("-")[word[closing - 2]] & (tokens.end[closing - 1] - tokens.start[closing - 1] > 2)
+    rounded = words.among("(")[word[opening]] & ends_clause & ~is_range
+    return np.append(by_year, closing[(square | rounded) & ~tokens.glued[opening]])
+
+
+def _last(places: Integers, before: Integers) -> Integers:
+    return np.append(places, -1)[np.searchsorted(places, before) - 1]
+
+
+def _next(places: Integers, after: Integers) -> Integers:
+    return np.append(places, np.iinfo(np.int32).max)[np.searchsorted(places, after)]
