@@ -145,11 +145,24 @@ NEW = pa.field("new", pa.bool_())
 def evidence_ids(pairs: pa.Table) -> pa.Array:
     """A name for each row that is the same on every run and with every model, while its text stays."""
     names = "record_id", "sentence", "sentence_start", "a_start", "b_start"
-    ids = [
-        f"{record_id}_{blake2b(' '.join(map(str, place)).encode(), digest_size=4).hexdigest()}"
-        for record_id, *place in zip(*(pairs[name].to_pylist() for name in names), strict=True)
-    ]
+    passages = pairs["passage"] if "passage" in pairs.column_names else pa.nulls(len(pairs))
+    ids = []
+    for record_id, *place in zip(
+        *(pairs[name].to_pylist() for name in names), passages.to_pylist(), strict=True
+    ):
+        written = " ".join(str(part) for part in place if part is not None)
+        ids.append(f"{record_id}_{blake2b(written.encode(), digest_size=4).hexdigest()}")
     return pa.array(ids, pa.string())
+
+
+def with_passage_pairs(pairs: pa.Table, of_passages: pa.Table, documents: pa.Table) -> pa.Table:
+    """INTERACTIONS and `section`: each article's pairs of its title and abstract, then of its passages."""
+    return pa.concat_tables([_with_section(pairs, documents), of_passages]).sort_by("document")
+
+
+def _with_section(pairs: pa.Table, documents: pa.Table) -> pa.Table:
+    in_title = pc.less(pairs["b_start"], pc.utf8_length(documents["title"]).take(pairs["document"]))
+    return pairs.append_column("section", pc.if_else(in_title, "title", "abstract"))
 
 
 def with_article_columns(pairs: pa.Table, documents: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -158,9 +171,7 @@ def with_article_columns(pairs: pa.Table, documents: pa.Table, schema: pa.Schema
     Passages of a full text bring their own `section`. Otherwise it is the title or the abstract.
     """
     if "section" not in (*documents.column_names, *pairs.column_names):
-        title_length = pc.utf8_length(documents["title"]).take(pairs["document"])
-        in_title = pc.less(pairs["b_start"], title_length)
-        pairs = pairs.append_column("section", pc.if_else(in_title, "title", "abstract"))
+        pairs = _with_section(pairs, documents)
     if "evidence_id" in schema.names:
         keyed = pairs.append_column("record_id", documents["record_id"].take(pairs["document"]))
         pairs = pairs.append_column("evidence_id", evidence_ids(keyed))

@@ -30,6 +30,7 @@ class Cues(NamedTuple):
     """Whether the phrase itself says that an interaction was tested."""
     in_context: Flags
     """Whether its sentence speaks of contact, or of whatever else the method needs."""
+    needs_only_contact: Flags
     on_nucleic_acids: Flags
 
 
@@ -60,7 +61,15 @@ def find_cues(tokens: Tokens, searched: Flags | None = None) -> Cues:
     in_context = has["contact"]
     for number, name in rules.context_of.items():
         in_context = np.where(method == number, has[name], in_context)
-    cues = Cues(token, sentence, method, value % 2 == 1, in_context, has["nucleic"])
+    cues = Cues(
+        token,
+        sentence,
+        method,
+        value % 2 == 1,
+        in_context,
+        ~np.isin(method, list(rules.context_of)),
+        has["nucleic"],
+    )
     kept = np.ones(len(method), bool)
     for number, name in rules.unless.items():
         kept &= (method != number) | cues.is_name | ~has[name]

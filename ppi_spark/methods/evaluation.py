@@ -13,7 +13,7 @@ class Scores(NamedTuple):
 
 
 def score_methods(found: Mapping[int, Set[str]], labelled: Mapping[int, Set[str]], exact: bool) -> Scores:
-    """Over all the labelled articles together. Unless `exact`, a term's parent or child counts as the term."""
+    """Over all the labelled articles. Unless `exact`, a term's parent or child counts as the term."""
 
     def share(these: Mapping[int, Set[str]], those: Mapping[int, Set[str]]) -> float:
         hits = [

@@ -10,6 +10,7 @@ from ppi_spark.arrays import Flags, Floats32, Integers
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.corpora.pair_corpus import Document, Pair, PairCorpus, Sentence
 from ppi_spark.formats.documents import Tally
+from ppi_spark.formats.full_text.passages import has_passages
 from ppi_spark.formats.interactions import (
     CORPUS_INTERACTIONS,
     IDENTIFICATION,
@@ -17,21 +18,26 @@ from ppi_spark.formats.interactions import (
     KEYED_INTERACTIONS,
     SOURCE,
     with_article_columns,
+    with_passage_pairs,
 )
 from ppi_spark.genes.index import GeneIndex
+from ppi_spark.methods.detection import VERSION
 from ppi_spark.model_folder import fingerprint_of
 from ppi_spark.pairs.candidates import BATCH_PAIRS, Candidates, Mentions, corpus_candidates, text_candidates
 from ppi_spark.pairs.features.article import contact_sentences, triage_screen
 from ppi_spark.pairs.features.every import features_of
 from ppi_spark.pairs.features.measures import Measured
+from ppi_spark.pairs.full_text import search_passages
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.repeats import without_repeats
+from ppi_spark.pairs.sources import with_sources
 from ppi_spark.pairs.syntax.analysis import Analysis
 from ppi_spark.pairs.syntax.reaction_words import BINDING, TYPE_NAMES
 from ppi_spark.pairs.syntax.reactions import nearest_reactions
 from ppi_spark.storage import Location
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
+from ppi_spark.text.articles import ArticleTexts
 
 SEARCHED, PAIRS = "records searched for pairs", "pairs found"
 
@@ -65,7 +71,7 @@ class Extractor:
     def fingerprint(self) -> str:
         """Changes whenever any model that it reads does."""
         parts = self.model, self.genes, self.tagger.folder, self.parser, triage_screen()
-        return fingerprint_of(" ".join(part.fingerprint for part in parts).encode())
+        return fingerprint_of(" ".join([VERSION, *(part.fingerprint for part in parts)]).encode())
 
     def keyed_pairs(
         self,
@@ -78,6 +84,9 @@ class Extractor:
         tables = []
         for batch in text_batches(documents):
             pairs = self.extract(batch, tally, candidates)
+            if has_passages(batch):
+                more = search_passages(self, batch, tally, candidates)
+                pairs = with_passage_pairs(pairs, more, batch)
             tables.append(with_article_columns(pairs, batch, schema))
             tally.update({SEARCHED: len(batch), "candidate pairs" if candidates else PAIRS: len(pairs)})
         return joined(tables, schema)
@@ -99,10 +108,12 @@ class Extractor:
         tally: Tally,
         candidates: bool = False,
         favoured: Flags | None = None,
+        texts: ArticleTexts | None = None,
     ) -> pa.Table:
         """The same from all the gene mentions of a batch.
 
         Given `favoured` mentions, only their sentences are read, and they are shown where a pair is repeated.
+        `texts` says what the tagged texts are, unless they are abstracts.
         """
         tokens, mentions, tables = tagged.tokens, Mentions.of_genes(genes), []
         wanted = np.ones(len(tokens.sentence_offsets), bool)
@@ -123,7 +134,7 @@ class Extractor:
             tables.append(
                 pa.table(_evidence(batch, genes, rows) | self._verdicts(scored, rows), INTERACTIONS)
             )
-        return joined(tables, INTERACTIONS)
+        return with_sources(joined(tables, INTERACTIONS), texts or ArticleTexts.of_abstracts(tokens))
 
     def extract_corpus(self, corpus: PairCorpus, tally: Tally, candidates: bool = False) -> pa.Table:
         """The same for a corpus's own pairs, as CORPUS_INTERACTIONS. Its labels are not looked at."""

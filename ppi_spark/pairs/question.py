@@ -14,7 +14,8 @@ from ppi_spark.arrays import Flags, Indices, Integers, among, distinct, ranges
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import Tally, document_text
-from ppi_spark.formats.interactions import with_article_columns
+from ppi_spark.formats.full_text.passages import has_passages, numbered_passages
+from ppi_spark.formats.interactions import with_article_columns, with_passage_pairs
 from ppi_spark.genes.dictionary import SYNONYM
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.keys import Keys, name_keys, paired
@@ -88,8 +89,14 @@ class GeneQuestion:
         for _, batch in self._screened(documents):
             tagged, mentions = extractor.mentions(batch)
             written = with_text(mentions, tagged)
-            self.count_mentions(written, "document", tally, counts)
             pairs = extractor.pairs_of(tagged, mentions, tally, favoured=self.is_asked(written))
+            if has_passages(batch):
+                more, more_written = self._in_passages(batch, extractor, tally)
+                pairs, written = (
+                    with_passage_pairs(pairs, more, batch),
+                    pa.concat_tables([written, *more_written]),
+                )
+            self.count_mentions(written, "document", tally, counts)
             tables.append(
                 with_article_columns(self.matching(pairs, "document", tally, counts), batch, schema)
             )
@@ -197,10 +204,29 @@ class GeneQuestion:
             pa.concat_arrays([others, known.names.filter(np.isin(known.name_gene, rows) & enough)])
         )
 
+    def _in_passages(
+        self, articles: pa.Table, extractor: "Extractor", tally: Tally
+    ) -> tuple[pa.Table, list[pa.Table]]:
+        """The pairs of the sentences that name an asked gene, and each batch's mentions."""
+        from ppi_spark.pairs.full_text import search_passages
+
+        written = []
+
+        def asked(tagged: "Tagged", mentions: pa.Table, _: pa.Table) -> Flags:
+            written.append(_with_text(mentions, tagged))
+            return self.is_asked(written[-1])
+
+        return search_passages(extractor, articles, tally, seen=asked), written
+
     def _screened(self, documents: pa.Table) -> Iterator[tuple[Indices, pa.Table]]:
         """Batches of the articles that may mention an asked gene, with their places among the documents."""
         passes = [self._screen.passes(document_text(batch)) for batch in text_batches(documents)]
-        rows = np.flatnonzero(np.concatenate([np.empty(0, np.bool_), *passes]))
+        screened = np.concatenate([np.empty(0, np.bool_), *passes])
+        if len(passages := numbered_passages(documents)):
+            screened[
+                passages["document"].to_numpy()[self._screen.passes(passages["text"].combine_chunks())]
+            ] = True
+        rows = np.flatnonzero(screened)
         for batch in text_batches(documents.take(rows)):
             yield rows[: len(batch)], batch
             rows = rows[len(batch) :]

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, owners
-from ppi_spark.formats.batching import BATCH_TEXT_BYTES, bounded_slices, text_sizes
+from ppi_spark.formats.batching import BATCH_TEXT_BYTES, bounded_slices, text_batches, text_sizes
 from ppi_spark.formats.documents import document_text
-from ppi_spark.formats.full_text.passages import numbered_passages
+from ppi_spark.formats.full_text.passages import has_passages, numbered_passages
 from ppi_spark.text.tokens import Tokens, tokenise
 
 _TEXTS = pa.schema(
@@ -58,6 +58,8 @@ class ArticleTexts:
 
 def article_batches(articles: pa.Table) -> Iterator[pa.Table]:
     """Consecutive slices that are small enough to hand to any model, passages and all."""
+    if not has_passages(articles):
+        return text_batches(articles)
     passages = numbered_passages(articles)
     sizes = np.bincount(passages["document"], pc.binary_length(passages["text"]), len(articles))
     return bounded_slices(articles, text_sizes(articles) + sizes.astype(np.int64), BATCH_TEXT_BYTES)

@@ -13,6 +13,7 @@ from ppi_spark.text.tokens import Tokens
 
 _OWN, _FIGURE, _KNOWN, _CITATION, _NEITHER = range(5)
 _SHOWN = "{show,report,demonstrate,find,identify,describe,establish,propose,suggest,observe,characterize}"
+_BEFORE = "{previously,recently,earlier}"
 _PATTERNS = {
     _OWN: [
         "{we,here,herein}",
@@ -24,9 +25,9 @@ _PATTERNS = {
         "{known,thought,believed,reported,shown} to",
         "{reportedly,well known,well established,widely accepted,known that}",
         f"have {{also,long,now,further,}} been {_SHOWN}",
-        f"{{we,we and others,others,we also,}} {{have,}} {{also,}} {{previously,recently,earlier}} {_SHOWN} {{that,to,as,a,an}}",
+        f"{{we,we have,we also,we and others have,}} {_BEFORE} {_SHOWN} {{that,to,as,a}}",
         f"{{we and others,others}} {{have,}} {_SHOWN}",
-        f"{{we,we have,}} {_SHOWN} {{previously,recently,earlier}} {{that,to}}",
+        f"{{we,we have,}} {_SHOWN} {_BEFORE} {{that,to}}",
         "{previously,recently} {,we}",
         "{our,} {previous,prior,earlier,recent,past,other,several} {study,work,report,evidence,research}",
     ],
@@ -36,7 +37,7 @@ _PATTERNS = {
         "{previous,prior,earlier,recent} {study,work,report}",
         f"as {{previously,recently}} {_SHOWN}",
         f"as {_SHOWN} {{previously,recently}}",
-        "previously {unknown,uncharacterized,uncharacterised,unrecognized,undescribed,unidentified,unreported}",
+        "previously {unknown,uncharacterized,unrecognized,undescribed,unidentified,unreported}",
     ],
     _CITATION: ["et al", "{review,reviewed} {in,by}", "{ref,refs} ."],
 }
@@ -80,13 +81,29 @@ class Attribution:
         opening = texts.tokens.text_firsts[text]
         last_own = np.maximum(_last(self.own, start), _last(self.figures, start))
         last_cited = np.maximum(_last(self.known, start), _last(self.citations, start))
-        goes_on = last_cited >= np.maximum(last_own, opening)
+        goes_on = last_cited >= np.maximum.reduce([last_own, opening, offsets[sentence - 1]])
         unmarked = np.where(
             texts.in_sections("introduction")[text],
             last_own < opening,
             texts.in_sections("discussion", "other")[text] & goes_on,
         )
         return np.select(list(by_words.values()), [True, False, True, False, True], unmarked)
+
+
+def are_authors(tokens: Tokens, token: Integers) -> Flags:
+    """Whether each token is a cited author's name, as in `Li et al.` and `Li and Wu, 2004`."""
+    words, is_year = tokens.words, _years(tokens)
+    one, two, three, four = (tokens.word[np.minimum(token + step, len(tokens) - 1)] for step in range(1, 5))
+    comma, conjunction = words.among(","), words.among("and &")
+    return (
+        words.among("et")[one]
+        | (comma[one] & is_year[two])
+        | (conjunction[one] & comma[three] & is_year[four])
+    )
+
+
+def _years(tokens: Tokens) -> Flags:
+    return np.asarray(pc.match_substring_regex(tokens.words.lower, r"^(19[4-9]|20[0-4])\d[a-d]?$"))
 
 
 @cache
@@ -101,7 +118,7 @@ def _citation_marks(tokens: Tokens, in_passage: Flags) -> Integers:
     closing = closing[in_passage[tokens.text_of[closing]]]
     if not len(closing):
         return closing
-    is_year = np.asarray(pc.match_substring_regex(words.lower, r"^(19[4-9]|20[0-4])\d[a-d]?$"))
+    is_year = _years(tokens)
     is_number = np.asarray(pc.match_substring_regex(words.lower, r"^\d{1,3}$"))
     named = words.has_capital | words.among(", .")
     by_year = closing[is_year[word[closing - 1]] & named[word[closing - 2]]]

@@ -41,7 +41,7 @@ class Phrases:
 
     @classmethod
     def of(cls, listed: Iterable[tuple[str, int]]) -> "Phrases":
-        """From patterns such as `{co,} locali{z,s}e` with their values. Of two equal phrases the last holds."""
+        """From patterns such as `{co,} locali{z,s}e` and their values. Of equal phrases, the last holds."""
         phrases = {phrase: value for pattern, value in listed for phrase in expanded(pattern)}
         tokens = tokenise(pa.array(phrases, pa.string()), split_sentences=False)
         words, capital = tokens.words, tokens.words.has_capital

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.formats.batching import BATCH_TEXT_BYTES, bounded_slices
+from ppi_spark.formats.batching import bounded_slices
 from ppi_spark.formats.full_text.passages import FULL_TEXTS, PASSAGE_LIST
 from ppi_spark.formats.tables.articles import free_name
 
@@ -14,7 +14,7 @@ PLACE = "\0place in the spool"
 """A column that stands in for `passages`. No table of a user's has that name."""
 
 _SCHEMA = pa.schema([FULL_TEXTS.field("passages")])
-_IN_MEMORY_BYTES = 32 << 20
+_IN_MEMORY_BYTES = _BATCH_BYTES = 32 << 20
 
 
 class Spool:
@@ -33,7 +33,7 @@ class Spool:
         return pa.array(first + np.arange(len(passages)), mask=passages.is_null().to_numpy())
 
     def restored(self, documents: pa.Table) -> Iterator[pa.Table]:
-        """The documents with `passages` for PLACE, a few megabytes of them at a time."""
+        """The documents with `passages` for PLACE, some hundreds of full texts at a time."""
         sizes = pa.array(np.diff(self._starts)).take(documents[PLACE]).fill_null(0).to_numpy()
         documents = documents.rename_columns(
             [
@@ -41,7 +41,7 @@ class Spool:
                 for name in documents.column_names
             ]
         )
-        for batch in bounded_slices(documents, sizes, BATCH_TEXT_BYTES):
+        for batch in bounded_slices(documents, sizes, _BATCH_BYTES):
             passages = [self._read(place) for place in batch[PLACE].to_pylist()]
             yield batch.drop_columns(PLACE).append_column("passages", pa.concat_arrays(passages))
 
