@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ppi_spark.api.functions import (
         extract,
+        find_methods,
         load_extractor,
         load_genes,
         load_tagger,
@@ -28,6 +29,7 @@ __all__ = [
     "StoreReader",
     "TriageClassifier",
     "extract",
+    "find_methods",
     "load_extractor",
     "load_genes",
     "load_tagger",

@@ -24,7 +24,7 @@ from ppi_spark.formats.tables.articles import table_documents
 from ppi_spark.formats.tables.in_memory import as_table
 from ppi_spark.formats.writing import write_tables
 from ppi_spark.pipeline.filters import Filters
-from ppi_spark.pipeline.inputs import load_documents
+from ppi_spark.pipeline.inputs import load_articles
 from ppi_spark.storage import Location, claim_output
 
 # Each model is imported where it is used, so that a program waits only for what it needs.
@@ -81,12 +81,17 @@ def read(
     labelled: bool = False,
     encoding: str | None = None,
 ) -> pa.Table:
-    """The articles of any files and folders. A warning counts the records that were merged or left out."""
+    """The articles of any files and folders. A warning counts the records that were merged or left out.
+
+    Full texts add the columns `licence` and `passages`.
+    """
     if filters and filters.min_score:
         raise InputError("files have no scores to filter by until they are scored")
     tally = Tally()
     with assume_encoding(encoding, tally):
-        documents = load_documents(locations(files), tally, location(store), filters, labelled)
+        documents = pa.concat_tables(
+            load_articles(locations(files), tally, location(store), filters, labelled)
+        )
     if +tally:
         warnings.warn("; ".join(f"{count:,} {reason}" for reason, count in (+tally).items()), stacklevel=2)
     return documents
@@ -158,6 +163,18 @@ def extract(
 
     find = partial(_loaded(model, load_extractor).keyed_pairs, tally=Tally(), candidates=candidates)
     return findings(articles, find, keep)
+
+
+@overload
+def find_methods(articles: Rows, *, keep: Names = ...) -> pa.Table: ...
+@overload
+def find_methods(articles: Frame, *, keep: Names = ...) -> Frame: ...
+def find_methods(articles: Any, *, keep: Names = ()) -> Any:
+    """A row for each article and detection method that it uses, with the sentence that shows it."""
+    from ppi_spark.methods import detection
+    from ppi_spark.pipeline.user_tables import findings
+
+    return findings(articles, detection.find_methods, keep)
 
 
 def network(

@@ -20,6 +20,7 @@ COMMANDS = {
     "score": "score",
     "tag": "tag",
     "extract": "extract",
+    "methods": "methods",
     "fetch": "fetch",
     "download-genes": "download_genes",
     "ingest": "ingest",

@@ -52,6 +52,9 @@ class FilterOptions:
     gene_synonyms: Annotated[
         Names, _flag("--gene-synonyms", "FILE", "A gene_info or HGNC file, for --gene-list's other names.")
     ] = None
+    method: Annotated[
+        Names, _flag("--method", "TERM", "A detection method and those below it: MI:0018, or 'two hybrid'.")
+    ] = None
     since: Annotated[
         str | None, _flag("--since", "DATE", "Published in or after 2024, 2024-03 or 2024-03-15.")
     ] = None
@@ -81,6 +84,7 @@ class FilterOptions:
             since=since,
             until=until,
             min_score=self.min_score,
+            methods=tuple(self.method or ()),
         )
         for remark in filters.gene_remarks():
             note(f"--gene-list {remark}")

@@ -38,7 +38,7 @@ def export_network(
     Files are read here with no Java. With --store alone, the store's pairs are merged. --min-score goes by
     each sentence's score. --known adds the column `new`.
     """
-    from ppi_spark.pipeline.inputs import load_documents
+    from ppi_spark.pipeline.inputs import load_articles
     from ppi_spark.pipeline.models import ModelOptions, Models
     from ppi_spark.pipeline.network import Network, network_suffix, write_network
     from ppi_spark.pipeline.network_page import documents_page, store_page, write_page
@@ -58,11 +58,13 @@ def export_network(
             else:
                 written = write_network(network.of_store(snapshot, runner), network.schema, target)
     else:
-        documents = load_documents(locations(files), search.tally, root, search.filters)
+        articles = load_articles(locations(files), search.tally, root, search.filters.of_articles)
         if page:
-            written = write_page(documents_page(network, documents), page)
+            written = write_page(documents_page(network, articles), page)
         else:
-            written = write_network(network.of_documents(documents), network.schema, target)
+            written = write_network(
+                network.of_pairs(map(search.in_documents, articles)), network.schema, target
+            )
     summary(f"Wrote {written:,} gene pairs to {target or 'standard output'}", search.tally)
     asked.report(search)
     note_bare_names(models)

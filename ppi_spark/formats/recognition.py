@@ -45,8 +45,12 @@ _XML_ROOTS = {
 }
 _PLAIN_JATS = re.compile(rb"(?:\s*<[?!][^<>]*>)*\s*<(?:article|pmc-articleset)[\s>]")
 _BIOC_BODY = re.compile(r"""section_type["']|type["']\s*(?:>|:\s*")(?:front|title_1|fig_caption)\b""")
+# As `ppi_spark.write` saves the articles of full texts.
+_OWN_PASSAGES = r'\s*(?:null|\[\s*\{\s*"(?:section|label)")'
 _TEXT_STARTS = {
-    Format.BIOC_JSON: r'(?s)\A[\[{].*?"(?:passages"\s*:|(?:documents|PubTator3)"\s*:\s*\[\s*\])',
+    Format.BIOC_JSON: (
+        rf'(?s)\A[\[{{].*?"(?:passages"\s*:(?!{_OWN_PASSAGES})|(?:documents|PubTator3)"\s*:\s*\[\s*\])'
+    ),
     Format.JSON: r"\A(?:\[\s*\{|\{\s*\n)",
     Format.JSON_LINES: r'\A\{\s*"',
     Format.PUBTATOR: r"\A[^|\t\n]{1,100}\|[ta]\|",

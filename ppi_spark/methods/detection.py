@@ -1,15 +1,17 @@
 """The methods that each article uses, from its abstract and from its passages if it has any."""
 
 import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.formats.batching import joined
+from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
 from ppi_spark.formats.interactions import METHODS
 from ppi_spark.methods.cues import CUES, find_cues, method_id
-from ppi_spark.methods.ontology import terms
+from ppi_spark.methods.ontology import terms, with_descendants
 from ppi_spark.text.articles import ArticleTexts, article_batches
 from ppi_spark.text.attribution import Attribution
 
@@ -26,6 +28,25 @@ _SECTION_WEIGHTS = {"abstract": 2.0, "introduction": 0.25, "discussion": 0.25}
 def find_methods(articles: pa.Table) -> pa.Table:
     """The METHODS of any number of articles, in the articles' order."""
     return joined(map(_methods, article_batches(articles)), METHODS)
+
+
+def methods_of(articles: pa.Table, wanted: Sequence[str], tally: Tally) -> pa.Table:
+    """The same, counted. Given some `wanted` terms, only they and those below them are kept."""
+    found = find_methods(articles)
+    tally["articles read"] += len(articles)
+    tally["articles that name no method"] += len(articles) - len(found["record_id"].unique())
+    kept = found.filter(pc.is_in(found["method"], pa.array(with_descendants(wanted)))) if wanted else found
+    tally["filtered out: another method"] += len(found) - len(kept)
+    return kept
+
+
+def method_lists(articles: pa.Table) -> pa.Array:
+    """The ids of each article's methods."""
+    texts = articles.select([name for name in (*TEXT_COLUMNS, "passages") if name in articles.column_names])
+    rows = pa.array(np.arange(len(articles)))
+    found = find_methods(texts.append_column("pmid", rows).append_column("record_id", rows))
+    offsets = np.searchsorted(found["record_id"], np.arange(len(articles) + 1)).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, found["method"].combine_chunks())
 
 
 def _methods(articles: pa.Table) -> pa.Table:

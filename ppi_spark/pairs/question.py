@@ -92,10 +92,8 @@ class GeneQuestion:
             pairs = extractor.pairs_of(tagged, mentions, tally, favoured=self.is_asked(written))
             if has_passages(batch):
                 more, more_written = self._in_passages(batch, extractor, tally)
-                pairs, written = (
-                    with_passage_pairs(pairs, more, batch),
-                    pa.concat_tables([written, *more_written]),
-                )
+                pairs = with_passage_pairs(pairs, more, batch)
+                written = pa.concat_tables([written, *more_written])
             self.count_mentions(written, "document", tally, counts)
             tables.append(
                 with_article_columns(self.matching(pairs, "document", tally, counts), batch, schema)
@@ -213,7 +211,7 @@ class GeneQuestion:
         written = []
 
         def asked(tagged: "Tagged", mentions: pa.Table, _: pa.Table) -> Flags:
-            written.append(_with_text(mentions, tagged))
+            written.append(with_text(mentions, tagged))
             return self.is_asked(written[-1])
 
         return search_passages(extractor, articles, tally, seen=asked), written

@@ -35,6 +35,7 @@ _COLUMNS = {
     "without_publication_types": ("publication_types",),
     "species": (*_TEXT, "mesh"),
     "gene_list": (*_TEXT, "mesh"),
+    "methods": _TEXT,
     "since": ("published", "year"),
     "until": ("published", "year"),
     "min_score": ("score",),
@@ -61,6 +62,8 @@ class Filters:
     since: datetime.date | None = None
     until: datetime.date | None = None
     min_score: float | None = None
+    methods: tuple[str, ...] = ()
+    """Detection methods, by PSI-MI id or by name. Each stands for the terms below it too."""
 
     def __post_init__(self) -> None:
         # A caller may well write words="kinase", which must not be read as six letters.
@@ -73,6 +76,10 @@ class Filters:
             raise InputError(
                 "species are NCBI taxon ids such as 9606, and since and until are datetime.date values"
             )
+        if self.methods:
+            from ppi_spark.methods.cues import parse_method
+
+            object.__setattr__(self, "methods", tuple(parse_method(str(one)) for one in self.methods))
         if self.since and self.until and self.since > self.until:
             raise InputError(f"--since {self.since} is after --until {self.until}")
         if self.named_species_only and not self.species:
@@ -104,17 +111,27 @@ class Filters:
         """The filters that need no score."""
         return replace(self, min_score=None)
 
+    @property
+    def of_pairs(self) -> "Filters":
+        """Where the results are pairs, the filters that go by each pair's own columns."""
+        return Filters(min_score=self.min_score, methods=self.methods)
+
+    @property
+    def of_articles(self) -> "Filters":
+        """The others, which go by the pair's article."""
+        return replace(self, min_score=None, methods=())
+
     def apply(self, articles: pa.Table, tally: Tally) -> pa.Table:
         return articles.filter(self.mask(articles, tally)) if self else articles
 
     def on_pairs(
         self, pairs: pa.Table, lookup: Callable[[pa.ChunkedArray, list[str]], pa.Table], tally: Tally
     ) -> pa.Table:
-        """`min_score` goes by the pair's score. `lookup` gives some columns of the articles with some ids."""
-        if of_articles := self.unscored:
+        """The pairs that pass. `lookup` gives some columns of the articles with some ids."""
+        if of_articles := self.of_articles:
             articles = lookup(pairs["record_id"], ["record_id", *of_articles.columns])
             pairs = pairs.filter(np.isin(pairs["record_id"], of_articles.apply(articles, tally)["record_id"]))
-        return Filters(min_score=self.min_score).apply(pairs, tally)
+        return self.of_pairs.apply(pairs, tally)
 
     def mask(self, articles: pa.Table, tally: Tally | None = None) -> Flags:
         """True for the rows that pass. Each other row is counted under the first filter that it fails."""
@@ -145,6 +162,9 @@ class Filters:
                 require("names no species", wanted_species)
             else:
                 tally[UNKNOWN_SPECIES] += int(np.count_nonzero(unknown))
+        if self.methods:
+            found = matching.uses_methods(articles.filter(keep), self.methods)
+            require("has none of the detection methods", _scattered(found, keep))
         if self.gene_list:
             found = self._mention_genes(left("gene_list"), tally)
             require("mentions none of the genes", _scattered(found, keep))

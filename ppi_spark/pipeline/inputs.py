@@ -1,12 +1,13 @@
 """The articles that a command is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.reading import read_documents
+from ppi_spark.formats.full_text.passages import without_passages
+from ppi_spark.formats.reading import Lookup, read_documents, stream_articles
 from ppi_spark.pipeline.filters import Filters
 from ppi_spark.storage import Location
 from ppi_spark.store.store import Store
@@ -24,12 +25,30 @@ def load_documents(
     With `labelled`, labels are checked and given as `label`. Nothing has a score yet, so the caller
     applies `filters.min_score` to its results.
     """
+    if filters and filters.methods:
+        batches = load_articles(files, tally, store, filters, labelled)
+        return pa.concat_tables(map(without_passages, batches))
+    documents = read_documents(files, tally, labelled, _lookup(files, store))
+    return filters.unscored.apply(documents, tally) if filters else documents
+
+
+def load_articles(
+    files: Sequence[Location],
+    tally: Tally,
+    store: Location | None = None,
+    filters: Filters | None = None,
+    labelled: bool = False,
+) -> Iterator[pa.Table]:
+    """The same in one table or more, with the column `passages` if any file is a full text."""
+    for articles in stream_articles(files, tally, labelled, _lookup(files, store)):
+        yield filters.unscored.apply(articles, tally) if filters else articles
+
+
+def _lookup(files: Sequence[Location], store: Location | None) -> Lookup | None:
     for folder in files:
         # Its files also hold the records that were revised or deleted since.
         if folder.is_folder() and Store(folder).manifest_files():
             raise InputError(
                 f"{folder} is a store; give it as --store, or `ppi-spark export` its articles to a file"
             )
-    lookup = Store(store).snapshot().lookup if store else None
-    documents = read_documents(files, tally, labelled, lookup)
-    return filters.unscored.apply(documents, tally) if filters else documents
+    return Store(store).snapshot().lookup if store else None

@@ -77,3 +77,14 @@ def has_words(documents: pa.Table, words: Sequence[str]) -> Flags:
     return flags(
         pa.chunked_array([pc.match_substring_regex(one, "|".join(patterns)) for one in texts], pa.bool_())
     )
+
+
+def uses_methods(rows: pa.Table, methods: Sequence[str]) -> Flags:
+    """Goes by a column `methods`, as pairs have it, or else by the text of articles."""
+    from ppi_spark.methods.detection import method_lists
+    from ppi_spark.methods.ontology import with_descendants
+
+    is_listed = "methods" in rows.column_names and rows["methods"].type == pa.list_(pa.string())
+    lists = rows["methods"] if is_listed else method_lists(rows)
+    wanted = pc.is_in(pc.list_flatten(lists), pa.array(with_descendants(methods)))
+    return np.bincount(pc.list_parent_indices(lists).filter(wanted), minlength=len(rows)) > 0

@@ -1,6 +1,6 @@
 """Gathers what the network page shows, from some articles or from a store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -22,9 +22,15 @@ MOST_EDGES, MOST_SENTENCES = 5000, 50_000
 _GENES_IN_A_TITLE = 5
 
 
-def documents_page(network: Network, documents: pa.Table) -> NetworkPage:
-    quoted = network.quoted([network.search.in_documents(documents)], MOST_EDGES, MOST_SENTENCES)
-    return page_of(quoted, network.search, partial(_citations_among, documents))
+def documents_page(network: Network, batches: Iterable[pa.Table]) -> NetworkPage:
+    citations = []
+
+    def pairs_in(articles: pa.Table) -> pa.Table:
+        citations.append(articles.select(CITATION))
+        return network.search.in_documents(articles)
+
+    quoted = network.quoted(map(pairs_in, batches), MOST_EDGES, MOST_SENTENCES)
+    return page_of(quoted, network.search, partial(_citations_among, pa.concat_tables(citations)))
 
 
 def store_page(
@@ -60,7 +66,7 @@ def stored_citations(snapshot: Snapshot, record_ids: Ids) -> pa.Table:
 
 
 def _citations_among(documents: pa.Table, record_ids: Ids) -> pa.Table:
-    return documents.select(CITATION).filter(pc.is_in(documents["record_id"], pa.array(record_ids)))
+    return documents.filter(pc.is_in(documents["record_id"], pa.array(record_ids)))
 
 
 def _asked_nodes(edges: pa.Table, question: GeneQuestion) -> set[int]:

@@ -32,7 +32,7 @@ _PARTS_AT_ONCE = 32
 
 @dataclass(frozen=True)
 class PairSearch:
-    """`filters.min_score` goes by the pair's score. `tally` and `counts` fill as the pairs are read."""
+    """`tally` and `counts` fill as the pairs are read."""
 
     models: Models
     question: GeneQuestion | None = None
@@ -65,7 +65,7 @@ class PairSearch:
             pairs = self.question.pairs(documents, extractor, schema, self.tally, self.counts)
         else:
             pairs = extractor.keyed_pairs(documents, self.tally, schema)
-        return Filters(min_score=self.filters.min_score).apply(pairs, self.tally)
+        return self.filters.of_pairs.apply(pairs, self.tally)
 
     def in_store(self, snapshot: Snapshot, runner: Runner) -> Iterator[pa.Table]:
         """A question scans only the parts from which nothing was extracted, and looks up the rest."""
@@ -96,13 +96,13 @@ class PairSearch:
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             mentions = pa.concat_tables(pool.map(lambda part: part.read("mention_counts", columns), parts))
             tally[NOT_SEARCHED] += sum(part.rows for part in parts) - len(mentions["record_id"].unique())
-            mentions = self.filters.unscored.on_pairs(
+            mentions = self.filters.of_articles.on_pairs(
                 mentions.filter(question.is_asked(mentions)), snapshot.lookup, tally
             )
             articles = question.count_mentions(mentions, "record_id", tally, self.counts)
             pairs = pa.concat_tables(pool.map(lambda part: part.interactions_of(articles), parts))
         pairs = question.matching(pairs, "record_id", tally, self.counts)
-        return Filters(min_score=self.filters.min_score).apply(pairs, tally)
+        return self.filters.of_pairs.apply(pairs, tally)
 
 
 def _scan(
@@ -110,9 +110,11 @@ def _scan(
 ) -> tuple[Tally, Counts]:
     """The answer goes to a file, so that the driver holds one part's at a time."""
     (question, extractor), tally, counts = shared.value, Tally(), Counts()
-    documents = filters.unscored.apply(part.documents([*TEXT_AND_FACTS, *filters.unscored.columns]), tally)
+    documents = filters.of_articles.apply(
+        part.documents([*TEXT_AND_FACTS, *filters.of_articles.columns]), tally
+    )
     pairs = question.pairs(documents, extractor, STORED_INTERACTIONS, tally, counts)
-    pairs = Filters(min_score=filters.min_score).apply(pairs, tally)
+    pairs = filters.of_pairs.apply(pairs, tally)
     write_parquet([pairs], STORED_INTERACTIONS, _answer_file(scratch, part))
     return tally, counts
 

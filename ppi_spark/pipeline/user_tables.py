@@ -11,6 +11,7 @@ import pyarrow as pa
 from ppi_spark.arrays import Floats
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import DOCUMENTS, Tally
+from ppi_spark.formats.full_text.passages import has_passages
 from ppi_spark.formats.interactions import evidence_ids
 from ppi_spark.formats.merging import with_column
 from ppi_spark.formats.tables.articles import HEADER_NAMES, free_name, has_text
@@ -103,7 +104,8 @@ def _found(find: Method, keep: Sequence[str], table: pa.Table, numbered: bool) -
     """`numbered` adds `document`, the article's position, which a Spark DataFrame does not have."""
     if missing := [name for name in keep if name not in table.column_names]:
         raise InputError(f"the articles have no column {missing[0]!r} to keep")
-    documents = documents_in(table).select(DOCUMENTS.names)
+    documents = documents_in(table)
+    documents = documents.select(DOCUMENTS.names + ["passages"] * has_passages(documents))
     # An article may occur twice, so each goes by its position until its findings are in.
     found = find(with_column(documents, "record_id", pa.array(np.arange(len(documents)))))
     rows = found["record_id"]

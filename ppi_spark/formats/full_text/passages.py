@@ -7,13 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import offsets_of
+from ppi_spark.arrays import offsets_of, owners
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import BATCH_ROWS, BATCH_TEXT_BYTES
-from ppi_spark.formats.documents import DOCUMENTS, MAX_TEXT_BYTES, as_documents
+from ppi_spark.formats.documents import DOCUMENTS, MAX_TEXT_BYTES, Place, as_documents
 
 MAX_ARTICLE_CHARACTERS = 4_000_000
 """Some 600,000 words. The models take memory in proportion to one article's text."""
+_TOO_LONG = f"the text is over the limit of {MAX_ARTICLE_CHARACTERS:,} characters"
+
+SECTIONS = ("introduction", "methods", "results", "discussion", "figure", "table", "other")
 
 
 class Passage(NamedTuple):
@@ -66,7 +69,7 @@ def _characters(article: Article) -> int:
 
 def check_size(article: Article, name: str) -> None:
     if _characters(article) > MAX_ARTICLE_CHARACTERS:
-        raise InputError(f"{name}: the text is over the limit of {MAX_ARTICLE_CHARACTERS:,} characters")
+        raise InputError(f"{name}: {_TOO_LONG}")
     for part in ("title", "abstract"):
         if len((article.get(part) or "").encode()) > MAX_TEXT_BYTES:
             raise InputError(f"{name}: the {part} is over the limit of {MAX_TEXT_BYTES >> 20} MB")
@@ -75,6 +78,43 @@ def check_size(article: Article, name: str) -> None:
 def has_passages(articles: pa.Table) -> bool:
     """A user's table may have some other column of that name."""
     return "passages" in articles.column_names and articles["passages"].type == PASSAGE_LIST
+
+
+def as_passages(column: pa.ChunkedArray, place: Place) -> pa.ChunkedArray:
+    """A user's column as PASSAGE_LIST if it lists structures with `section` and `text`, or else as it is."""
+    kind = (
+        column.type.value_type
+        if pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
+        else None
+    )
+    if not (
+        kind and pa.types.is_struct(kind) and {"section", "text"} <= set(kind.names) <= set(Passage._fields)
+    ):
+        return column
+    lists = column.combine_chunks()
+    given = dict(
+        zip(kind.names, (field.cast(pa.string()) for field in lists.flatten().flatten()), strict=True)
+    )
+    text, section = given["text"].fill_null(""), given["section"].fill_null("other")
+    counts = lists.value_lengths().fill_null(0).to_numpy()
+    offsets = offsets_of(counts)
+    if len(wrong := np.flatnonzero(pc.invert(pc.is_in(section, pa.array(SECTIONS))))):
+        raise InputError(
+            f"{place(int(owners(offsets)[wrong[0]]))}: the section {section[wrong[0]].as_py()[:40]!r} "
+            f"of a passage is not one of {', '.join(SECTIONS)}"
+        )
+    sizes = np.diff(offsets_of(pc.utf8_length(text).to_numpy())[offsets])
+    if len(over := np.flatnonzero(sizes > MAX_ARTICLE_CHARACTERS)):
+        raise InputError(f"{place(int(over[0]))}: {_TOO_LONG}")
+    fields = section, given.get("label", pa.nulls(len(text), pa.string())), text
+    passages = pa.StructArray.from_arrays(fields, Passage._fields)
+    return pa.chunked_array(
+        [pa.ListArray.from_arrays(offsets.astype(np.int32), passages, mask=pa.array(counts == 0))]
+    )
+
+
+def without_passages(articles: pa.Table) -> pa.Table:
+    return articles.drop_columns("passages") if has_passages(articles) else articles
 
 
 def numbered_passages(articles: pa.Table) -> pa.Table:

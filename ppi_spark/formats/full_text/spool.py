@@ -41,8 +41,8 @@ class Spool:
                 for name in documents.column_names
             ]
         )
-        for batch in bounded_slices(documents, sizes, _BATCH_BYTES):
-            passages = [self._read(place) for place in batch[PLACE].to_pylist()]
+        for batch in bounded_slices(documents, sizes, _BATCH_BYTES) if len(documents) else [documents]:
+            passages = [pa.nulls(0, PASSAGE_LIST), *map(self._read, batch[PLACE].to_pylist())]
             yield batch.drop_columns(PLACE).append_column("passages", pa.concat_arrays(passages))
 
     def _read(self, place: int | None) -> pa.Array:

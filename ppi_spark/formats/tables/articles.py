@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.formats.documents import DOCUMENTS, Place, as_documents, check_text_sizes
 from ppi_spark.formats.field_names import FIELDS, TABLE_MARKS, names_of
+from ppi_spark.formats.full_text.passages import as_passages
 from ppi_spark.formats.html_text import without_markup
 from ppi_spark.formats.opening import UnrecognisedFileError
 from ppi_spark.formats.own_pmids import own_pmids
@@ -62,6 +63,8 @@ def table_documents(table: pa.Table, source: str, place: Place, labelled: bool =
     if labelled and (name := label_column(list(own))):
         columns["label"] = parse_labels(own[name], place)
         own.pop("label", None)
+    if "passages" in own:
+        own["passages"] = as_passages(own["passages"], place)
     for name, column in own.items():
         columns[free_name(name, [*DOCUMENTS.names, *columns])] = column
     return as_documents(

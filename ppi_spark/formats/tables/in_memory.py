@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 Articles: TypeAlias = "pa.Table | pd.DataFrame | Iterable[str] | Iterable[Mapping[str, Any]]"
 
-_READ_BY_MODELS = {column_key(name) for field in FIELDS for name in (*names_of(field), "text", "record_id")}
+_READ_BY_MODELS = {
+    column_key(name) for field in FIELDS for name in (*names_of(field), "text", "record_id", "passages")
+}
 
 
 def as_table(articles: Articles) -> pa.Table:
