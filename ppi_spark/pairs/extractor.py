@@ -24,14 +24,15 @@ from ppi_spark.genes.index import GeneIndex
 from ppi_spark.methods.detection import VERSION
 from ppi_spark.model_folder import fingerprint_of
 from ppi_spark.pairs.candidates import BATCH_PAIRS, Candidates, Mentions, corpus_candidates, text_candidates
-from ppi_spark.pairs.features.article import contact_sentences, triage_screen
-from ppi_spark.pairs.features.every import features_of
+from ppi_spark.pairs.features.article import triage_screen
+from ppi_spark.pairs.features.every import Features
 from ppi_spark.pairs.features.measures import Measured
 from ppi_spark.pairs.full_text import search_passages
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.repeats import without_repeats
 from ppi_spark.pairs.sources import with_sources
 from ppi_spark.pairs.syntax.analysis import Analysis
+from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.pairs.syntax.reaction_words import BINDING, TYPE_NAMES
 from ppi_spark.pairs.syntax.reactions import nearest_reactions
 from ppi_spark.storage import Location
@@ -121,18 +122,20 @@ class Extractor:
             wanted[:] = False
             # The next sentence may refer back to it.
             wanted[tokens.sentence_of[mentions.first[favoured]] + np.array([[0], [1]])] = True
-        if self.model.needs_contact_word and not candidates:
-            wanted[:-1] &= contact_sentences(tokens)
         favoured = np.zeros(len(genes), bool) if favoured is None else favoured
         for batch in text_candidates(tagged, mentions, tally, self.model.reads_context, wanted):
-            scored = self._scored(batch)
+            if not (scored := self._screened(batch, candidates)):
+                continue
             rows = np.flatnonzero((scored.scores >= self.threshold) | candidates)
             if not candidates:
                 distinct = without_repeats(scored.analysis, rows, scored.scores, genes, favoured)
                 tally["pairs left out: said again in their sentence"] += len(rows) - len(distinct)
                 rows = distinct
             tables.append(
-                pa.table(_evidence(batch, genes, rows) | self._verdicts(scored, rows), INTERACTIONS)
+                pa.table(
+                    _evidence(scored.analysis.outline.candidates, genes, rows) | self._verdicts(scored, rows),
+                    INTERACTIONS,
+                )
             )
         return with_sources(joined(tables, INTERACTIONS), texts or ArticleTexts.of_abstracts(tokens))
 
@@ -142,17 +145,32 @@ class Extractor:
         for batch in corpus.batches(BATCH_PAIRS):
             pairs = list(batch.pairs())
             tally["pairs of the corpus scored"] += len(pairs)
-            scored = self._scored(corpus_candidates(batch, self.tagger))
+            scored = self._scored(Analysis.of(corpus_candidates(batch, self.tagger), self.parser))
             rows = np.flatnonzero((scored.scores >= self.threshold) | candidates)
             table = pa.Table.from_pylist([_corpus_evidence(*pairs[row]) for row in rows], CORPUS_INTERACTIONS)
             columns = dict(zip(table.column_names, table.columns, strict=True))
             tables.append(pa.table(columns | self._verdicts(scored, rows), CORPUS_INTERACTIONS))
         return joined(tables, CORPUS_INTERACTIONS)
 
-    def _scored(self, candidates: Candidates) -> _Scored:
-        analysis = Analysis.of(candidates, self.parser)
-        views, measured = features_of(analysis, self.model.reads_context)
-        return _Scored(analysis, measured, self.model.score(self.model.gram_sums(views), measured))
+    def _screened(self, candidates: Candidates, every: bool) -> _Scored | None:
+        """The pairs that pass the screen. With `every` the others too, with a score of 0."""
+        outline = Outline.of(candidates)
+        passes = self.model.screen.passes(outline) if self.model.screen else np.ones(len(candidates), bool)
+        if every:
+            scored = self._scored(Analysis.parsed(outline, self.parser))
+            return scored._replace(scores=scored.scores * passes)
+        if not passes.any():
+            return None
+        sentence = outline.sentence[outline.a]
+        rivals = np.flatnonzero((np.bincount(sentence, passes) > 0)[sentence])
+        return self._scored(
+            Analysis.parsed(outline.only(rivals), self.parser), np.flatnonzero(passes[rivals])
+        )
+
+    def _scored(self, analysis: Analysis, pairs: Integers | None = None) -> _Scored:
+        features = Features.of(analysis, self.model.reads_context, pairs)
+        scores = self.model.score(self.model.gram_sums(features), features.measured)
+        return _Scored(features.analysis, features.measured, scores)
 
     def _verdicts(self, scored: _Scored, rows: Integers) -> Columns:
         """What the model and the rules say of some pairs."""

@@ -1,6 +1,6 @@
 """The pair model: a linear model over n-grams and trees over measures, calibrated to one probability."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Floats, Floats32, Integers
 from ppi_spark.logistic import probability
 from ppi_spark.model_folder import ModelFolder
-from ppi_spark.pairs.features.grams import COLUMNS, View
+from ppi_spark.pairs.features.every import Features
+from ppi_spark.pairs.features.grams import COLUMNS
 from ppi_spark.pairs.features.measures import Measured
+from ppi_spark.pairs.features.views import surface_views
 from ppi_spark.pairs.syntax.cues import Cue
+from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.storage import Location
 from ppi_spark.trees import Trees
 
@@ -21,7 +24,18 @@ KIND, FORMAT_VERSION = "pairs", 2
 
 MEAN = {"grams": 0.5, "trees": 0.5}
 """The calibration of a model of format 1."""
-_REACTIONS = "reactions."
+_SCREEN, _REACTIONS = "screen.", "reactions."
+
+
+class Screen(NamedTuple):
+    """A linear model over the surface views, which rules most pairs out before their sentences are parsed."""
+
+    weights: Floats32
+    cut: float
+
+    def passes(self, outline: Outline) -> Flags:
+        sums = np.sum([view.dot(self.weights) for view in surface_views(outline)], axis=0)
+        return (sums >= self.cut) | (outline.candidates.a == outline.candidates.b)
 
 
 class Learners(NamedTuple):
@@ -40,7 +54,10 @@ class Learners(NamedTuple):
         # Among relevant articles, the more relevant ones have no truer pairs.
         doubt = np.minimum(measured["triage"], 0)
         opinions = {name: margins * ~itself for name, margins in opinions.items()}
-        return opinions | {"triage": doubt, "homodimer": itself, "intercept": np.ones(len(itself))}
+        # Each of these is rare and nearly decides, which neither learner dares to let it do.
+        rare = {name: measured[name] for name in ("genetic_keyword", "nucleic_partner")}
+        rare["other_respective_place"] = measured["respective_places"] == 2
+        return opinions | rare | {"triage": doubt, "homodimer": itself, "intercept": np.ones(len(itself))}
 
 
 def tree_margins(trees: Trees, names: list[str], measured: Measured) -> Floats32:
@@ -59,19 +76,21 @@ class PairModel:
 
     @classmethod
     def build(
-        cls, learners: Learners, reactions: Trees | None, info: Mapping[str, Any], articles: NDArray[np.str_]
+        cls,
+        learners: Learners,
+        screen: Screen | None,
+        reactions: Trees | None,
+        info: Mapping[str, Any],
+        articles: NDArray[np.str_],
     ) -> "PairModel":
         """`reactions` tell a reaction from mere binding. `info` has the `threshold` and the `calibration`."""
-        columns = np.flatnonzero(learners.weights)
-        arrays: dict[str, NDArray[Any]] = {
-            "column_steps": np.diff(columns, prepend=0).astype(np.int32),
-            "weights": learners.weights[columns].astype(np.float16),
-            "articles": articles,
-            **learners.trees.arrays,
-        }
+        arrays = {**_packed(learners.weights), "articles": articles, **learners.trees.arrays}
+        described = {**info, "bias": learners.bias, "measures": learners.names}
+        if screen:
+            arrays |= {_SCREEN + name: array for name, array in _packed(screen.weights).items()}
+            described["screen_cut"] = screen.cut
         if reactions:
             arrays |= {_REACTIONS + name: array for name, array in reactions.arrays.items()}
-        described = {**info, "bias": learners.bias, "measures": learners.names}
         return cls(ModelFolder.build(KIND, FORMAT_VERSION, described, arrays))
 
     @classmethod
@@ -103,29 +122,29 @@ class PairModel:
         return self.info["format_version"] > 1
 
     @property
-    def needs_contact_word(self) -> bool:
-        """Whether sentences without one hold so few of its pairs that they need not be parsed."""
-        return self.info.get("needs_contact_word", False)
-
-    @property
     def training_articles(self) -> list[str]:
         return self.folder.arrays["articles"].tolist()
 
     @cached_property
     def learners(self) -> Learners:
         arrays = self.folder.arrays
-        weights = np.zeros(COLUMNS, np.float32)
-        weights[np.cumsum(arrays["column_steps"])] = arrays["weights"]
-        return Learners(weights, self.info["bias"], Trees.from_arrays(arrays), self.info["measures"])
+        return Learners(
+            _unpacked(arrays), self.info["bias"], Trees.from_arrays(arrays), self.info["measures"]
+        )
 
-    def gram_sums(self, views: Sequence[View]) -> Floats:
-        return np.sum([view.dot(self.learners.weights) for view in views], axis=0)
+    @cached_property
+    def screen(self) -> Screen | None:
+        return Screen(_unpacked(own), self.info["screen_cut"]) if (own := self._part(_SCREEN)) else None
+
+    def gram_sums(self, features: Features) -> Floats:
+        return np.sum(
+            [view.dot(self.learners.weights) for view in features.surface + features.parsed], axis=0
+        )
 
     def score(self, gram_sums: Floats, measured: Measured) -> Floats32:
         """The probability that each pair's sentence says that it interacts, or denies just that."""
         opinions = self.learners.opinions(gram_sums, measured)
-        scores = calibrated(opinions, self.info.get("calibration", MEAN), measured["aliases"] > 0)
-        return scores * (measured["contact_sentence"] > 0) if self.needs_contact_word else scores
+        return calibrated(opinions, self.info.get("calibration", MEAN), measured["aliases"] > 0)
 
     def are_reactions(self, measured: Measured, rows: Integers) -> Flags:
         """Whether one partner of each of some pairs modifies the other. Without trees, the verb decides."""
@@ -137,6 +156,20 @@ class PairModel:
 
     @cached_property
     def _reaction_trees(self) -> Trees | None:
+        return Trees.from_arrays(own) if (own := self._part(_REACTIONS)) else None
+
+    def _part(self, prefix: str) -> dict[str, NDArray[Any]]:
         arrays = self.folder.arrays
-        own = {name.removeprefix(_REACTIONS): arrays[name] for name in arrays if name.startswith(_REACTIONS)}
-        return Trees.from_arrays(own) if own else None
+        return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+
+def _packed(weights: Floats32) -> dict[str, NDArray[Any]]:
+    columns = np.flatnonzero(weights)
+    steps = np.diff(columns, prepend=0).astype(np.int32)
+    return {"column_steps": steps, "weights": weights[columns].astype(np.float16)}
+
+
+def _unpacked(arrays: Mapping[str, NDArray[Any]]) -> Floats32:
+    weights = np.zeros(COLUMNS, np.float32)
+    weights[np.cumsum(arrays["column_steps"])] = arrays["weights"]
+    return weights

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, ranges
-from ppi_spark.text.lexicon import Lexicon
 from ppi_spark.text.tokens import Tokens
 
 _MANY = "(?:di|tri|tetra|penta|hexa|oligo|multi)mer"
@@ -53,7 +53,7 @@ _PRONOUN = re.compile(rb"(?<=\|)[^N|]*?(I(?!E[^N|]{0,4}t)|P|TK)(?=[^|]*N)")
 
 def self_binding(tokens: Tokens, first: Integers, stop: Integers) -> Integers:
     """The mentions that are said to form a homodimer or a larger assembly of themselves."""
-    telling = self_words(tokens.words)[tokens.word]
+    telling = self_words(tokens.words.lower)[tokens.word]
     spans = _matches(_HOMODIMER, _SELF_WORDS | _OTHER_WORDS, tokens, first, stop, telling)
     return np.unique(np.searchsorted(stop, [token for token, _ in spans], "right"))
 
@@ -75,9 +75,9 @@ def pronouns(tokens: Tokens, first: Integers, stop: Integers, entity: Integers) 
     return spans[:, 0], spans[:, 1], mention[order[np.unique(pronoun[order], return_index=True)[1]]]
 
 
-def self_words(words: Lexicon) -> Flags:
-    """Whether each word is one such as `homodimer` or `itself`."""
-    return np.asarray(pc.match_substring_regex(words.lower, f"^(?:{'|'.join(_SELF_WORDS.values())})$"))
+def self_words(words: pa.Array) -> Flags:
+    """Whether each lower-case word is one such as `homodimer` or `itself`."""
+    return np.asarray(pc.match_substring_regex(words, f"^(?:{'|'.join(_SELF_WORDS.values())})$"))
 
 
 def _matches(

@@ -8,9 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Floats32, Integers
-from ppi_spark.pairs.candidates import numbered
+from ppi_spark.pairs.candidates import Candidates, numbered
 from ppi_spark.pairs.syntax.analysis import Analysis
-from ppi_spark.pairs.syntax.scopes import glosses
 
 _NAMED_BY_WEIGHT = r"^p\d+$"
 
@@ -24,7 +23,7 @@ def without_repeats(
     """
     outline = analysis.outline
     mentions, a, b = outline.candidates.mentions, outline.candidates.a[rows], outline.candidates.b[rows]
-    worse, better = _second_names(analysis, genes)
+    worse, better = _second_names(outline.candidates, genes)
     gene, flaws = mentions.entity.copy(), np.where(favoured[mentions.row], 0, 3)
     gene[worse] = gene[better]
     flaws[worse] += 1
@@ -34,16 +33,21 @@ def without_repeats(
     return np.sort(rows[order[np.unique(claims[order], return_index=True)[1]]])
 
 
-def _second_names(analysis: Analysis, genes: pa.Table) -> tuple[Integers, Integers]:
+def _second_names(candidates: Candidates, genes: pa.Table) -> tuple[Integers, Integers]:
     """The mentions of each "A (B)" that is one gene: the worse name, and the better: known, or shorter."""
-    candidates, pairs = analysis.outline.candidates, np.flatnonzero(glosses(analysis.outline))
-    a, b = candidates.a[pairs], candidates.b[pairs]
+    tokens, first, stop = candidates.tagged.tokens, candidates.mentions.first, candidates.mentions.stop
+    opens, closes = (
+        tokens.words.among(marks)[tokens.word.take(stop, mode="clip")] for marks in ("( [", ") ]")
+    )
+    a = np.flatnonzero((first[1:] - stop[:-1] == 1) & opens[:-1] & closes[1:])
+    b = a + 1
     rows = candidates.mentions.row[a], candidates.mentions.row[b]
     a_known, b_known = (genes["gene_id"].take(side).is_valid().to_numpy() for side in rows)
     a_name, b_name = (genes["name"].take(side) for side in rows)
     # With no space, the bracket holds a superscript: a subunit in SCF(Skp2), but a name in p27(Kip1).
-    spaced = ~candidates.tagged.tokens.glued[candidates.mentions.stop[a]]
+    spaced = ~tokens.glued[stop[a]]
     one_gene = (spaced | pc.match_substring_regex(a_name, _NAMED_BY_WEIGHT).to_numpy()) & ~(a_known & b_known)
+    one_gene &= candidates.mentions.entity[a] != candidates.mentions.entity[b]
     a_shorter = pc.less(pc.utf8_length(a_name), pc.utf8_length(b_name)).to_numpy()
     a_better = np.where(a_known == b_known, a_shorter, a_known)
     return np.where(a_better, b, a)[one_gene], np.where(a_better, a, b)[one_gene]

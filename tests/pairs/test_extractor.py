@@ -133,6 +133,7 @@ def claims(extractor, text):
         ("FOXP3 binds to the IL2RA promoter.", ""),
         ("IL-4 activates STAT6.", ""),
         ("EGF induces phosphorylation of ERK2.", ""),
+        ("RAD27 interacts genetically with EXO1.", ""),
         ("PEX5 colocalized with PEX14.", ""),
         ("We asked whether SUFU binds GLI1.", ""),
         ("BIM and BID bind BCL2 and BAX, respectively.", "BIM-BCL2 BID-BAX"),

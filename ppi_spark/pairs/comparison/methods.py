@@ -10,7 +10,7 @@ from ppi_spark.arrays import Flags
 from ppi_spark.evaluation.metrics import average_precision
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus
 from ppi_spark.pairs.candidates import corpus_candidates
-from ppi_spark.pairs.features.every import features_of
+from ppi_spark.pairs.features.every import Features
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.syntax.analysis import Analysis
 from ppi_spark.pairs.training.fitting import fit
@@ -40,8 +40,9 @@ def trained_for(recipe: Recipe, training: Sequence[Corpus], test: Corpus) -> Pai
 
 def verdicts_of(model: PairModel, recipe: Recipe, test: PairCorpus) -> Verdicts:
     analysis = Analysis.of(corpus_candidates(test, recipe.tagger), recipe.parser)
-    views, measured = features_of(analysis, model.reads_context)
-    table = np.column_stack([model.gram_sums(views), *measured.values()])
+    features = Features.of(analysis, model.reads_context)
+    measured = features.measured
+    table = np.column_stack([model.gram_sums(features), *measured.values()])
 
     def score(table: NDArray[Any]) -> Scores:
         return model.score(table[:, 0], dict(zip(measured, table.T[1:], strict=True)))

@@ -40,5 +40,5 @@ def contact_sentences(tokens: Tokens) -> Flags:
     stems = tokens.words.stem_hash
     cues = cues_of(stems)
     telling = (cues > 0) & (cues <= Cue.PARTNER) | is_among(stems, CONTACT_WORDS)
-    telling |= reaction_words(tokens.words)[0] != BINDING
+    telling |= reaction_words(tokens.words.lower)[0] != BINDING
     return np.logical_or.reduceat(np.append(telling[tokens.word], False), tokens.sentence_offsets)[:-1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ppi_spark.arrays import Flags, Integers, offsets_of
 from ppi_spark.pairs.candidates import Candidates
-from ppi_spark.pairs.features.article import CONTACT_WORDS, contact_sentences, triage_margins
+from ppi_spark.pairs.features.article import CONTACT_WORDS, triage_margins
 from ppi_spark.pairs.features.grams import View, combined
 from ppi_spark.pairs.features.measures import Measures
 from ppi_spark.pairs.syntax.analysis import Analysis
@@ -97,6 +97,8 @@ def _of_partners(outline: Outline) -> Measures:
         yield f"{side}_followed_by", following[unit]
         for number, name in enumerate(_AFTER_NAME, 1):
             yield f"{side}_list_before_{name}", following[last[unit]] == number
+    nucleic = _names_nucleic_acid(outline)
+    yield "nucleic_partner", nucleic[outline.a] | nucleic[outline.b]
     yield "same_mention", candidates.a == candidates.b
     yield "written_as_one", outline.written_as_one
 
@@ -109,6 +111,12 @@ def _of_clauses(analysis: Analysis) -> Measures:
     yield "denied", analysis.denied
     yield "has_mutation", analysis.mutation >= 0
     yield "b_acts", analysis.b_acts
+    qualified = outline.reads("genetic genetically epistatic epistatically statistical statistically")
+    beside = outline.near(qualified, keyword - 1) | outline.near(qualified, keyword + 1)
+    physical = count_between(
+        outline.reads("physical physically biochemical"), outline.start - 1, outline.stop
+    )
+    yield "genetic_keyword", beside & (physical == 0)
     yield "asks", count_between(outline.reads("whether if"), outline.start - 1, b)
     for name, words in _IN_SENTENCE.items():
         yield (
@@ -144,7 +152,16 @@ def _of_article(analysis: Analysis) -> Measures:
     yield "sentences_before", sentence - tokens.text_offsets[text]
     yield "sentences_after", tokens.text_offsets[text + 1] - sentence
     yield "triage", triage_margins(tokens, text)
-    yield "contact_sentence", contact_sentences(tokens)[sentence] | (candidates.a == candidates.b)
+
+
+def _names_nucleic_acid(outline: Outline) -> Flags:
+    """For each unit, whether its list stands as in "the A and B promoters" or "the 3' UTR of A"."""
+    part = outline.reads("promoter enhancer mrna transcript utr locus intron lncrna")
+    gene_part = part | outline.reads("gene") & outline.before(part)
+    of = outline.after(part | outline.reads("region") & outline.after(part)) & outline.reads("of")
+    leads = of | outline.after(of) & outline.reads("the") | outline.reads("lncrna rna")
+    first, last = outline.bare_lists
+    return outline.before(gene_part)[last] | outline.after(leads)[first]
 
 
 def _clause_starts(outline: Outline) -> Flags:

@@ -43,7 +43,6 @@ def measures(analysis: Analysis) -> Measures:
     yield from _of_words(analysis.outline)
     yield from _of_keyword(analysis)
     yield from _of_path(analysis)
-    yield from _of_rivals(analysis)
 
 
 def _of_names(outline: Outline) -> Measures:
@@ -138,7 +137,7 @@ def _of_path(analysis: Analysis) -> Measures:
         yield f"{name}_relation", paths.relation[unit]
 
 
-def _of_rivals(analysis: Analysis) -> Measures:
+def rival_measures(analysis: Analysis) -> Measures:
     """A name's partner is usually its nearest, and of two mentions of one gene only the nearer counts."""
     outline = analysis.outline
     candidates, apart = outline.candidates, ~outline.listed

@@ -19,11 +19,14 @@ _MODIFIERS = "NN NNS NNP NNPS FW JJ JJR JJS RB RBR RBS CD LS DT PDT SYM ( ) `` '
 _FIRST_RELATION = 1024
 
 
-def views(analysis: Analysis) -> Iterator[View]:
-    outline = analysis.outline
+def surface_views(outline: Outline) -> Iterator[View]:
+    """Those that need no parse."""
     yield from _word_views(outline)
     yield from _skeleton_views(outline)
     yield from _cue_views(outline)
+
+
+def parsed_views(analysis: Analysis) -> Iterator[View]:
     yield from _path_views(analysis)
     yield _dependents(analysis)
     yield from _structure_views(analysis)

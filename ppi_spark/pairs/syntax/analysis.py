@@ -14,7 +14,6 @@ from ppi_spark.pairs.syntax.mutations import mutations_of
 from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
 from ppi_spark.pairs.syntax.paths import Paths
 from ppi_spark.tagging.parser import Parser
-from ppi_spark.text.lexicon import Lexicon
 
 KEYWORD_REACH = 5
 # What counts against a keyword as the interaction word, beside its place in Cue.
@@ -28,8 +27,15 @@ class Analysis:
 
     @classmethod
     def of(cls, candidates: Candidates, parser: Parser) -> "Analysis":
-        outline = Outline.of(candidates)
+        return cls.parsed(Outline.of(candidates), parser)
+
+    @classmethod
+    def parsed(cls, outline: Outline, parser: Parser) -> "Analysis":
         return cls(outline, Paths.of(outline, parser))
+
+    def only(self, pairs: Integers) -> "Analysis":
+        outline = self.outline.only(pairs)
+        return Analysis(outline, Paths.between(outline, self.paths.head, self.paths.relation))
 
     @cached_property
     def keyword(self) -> Integers:
@@ -105,7 +111,7 @@ class Analysis:
 def _nearest_self_word(outline: Outline, pairs: Integers) -> Integers:
     tokens = outline.candidates.tagged.tokens
     units, pair = ranges(outline.start[pairs], outline.stop[pairs])
-    words = Lexicon.of(tokens.words.lower.take(tokens.word[outline.token[units]]).to_pylist())
+    words = tokens.words.lower.take(tokens.word[outline.token[units]])
     order = np.lexsort((np.abs(units - outline.a[pairs][pair]), ~self_words(words), pair))
     return units[order[np.unique(pair[order], return_index=True)[1]]]
 

@@ -1,6 +1,6 @@
 """The sentences that hold candidates, with each name as one unit, and what is known of every unit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -29,6 +29,7 @@ _FORMS = ("NN NNS NNP NNPS FW", "VB VBD VBP VBZ", "VBG", "VBN", "JJ JJR JJS", "R
 _FORM_OF = np.array(
     [next((n for n, form in enumerate(_FORMS, 1) if tag in form.split()), 0) for tag in POS_TAGS]
 )
+_OF_PAIRS = {"start", "stop", "listed", "written_as_one"}
 
 
 class Lists(NamedTuple):
@@ -83,6 +84,15 @@ class Outline:
     def __len__(self) -> int:
         return len(self.token)
 
+    def only(self, pairs: Integers) -> "Outline":
+        """The same units with fewer pairs. What is known of the units is not worked out again."""
+        candidates = replace(self.candidates, a=self.candidates.a[pairs], b=self.candidates.b[pairs])
+        fewer = replace(self, candidates=candidates, a=self.a[pairs], b=self.b[pairs])
+        vars(fewer).update(
+            {name: vars(self)[name] for name in vars(self).keys() - vars(fewer).keys() - _OF_PAIRS}
+        )
+        return fewer
+
     @cached_property
     def start(self) -> Integers:
         """The first unit of each pair's sentence."""
@@ -132,14 +142,14 @@ class Outline:
 
     def reads(self, words: str) -> Flags:
         """Whether each unit is a form of one of the words."""
-        return is_among(self._words.stem_hash, words).take(self._word) & ~self.is_name
+        return is_among(self._stems, words).take(self._stem) & ~self.is_name
 
     def tagged_as(self, tags: str) -> Flags:
         return labels_among(POS_TAGS, tags).take(self.pos)
 
     @cached_property
     def cue(self) -> Bytes:
-        cue = cues_of(self._words.stem_hash)[self._word] * ~self.is_name
+        cue = cues_of(self._stems)[self._stem] * ~self.is_name
         # In "levels of A were associated with B", the word is one of statistics.
         statistical = self.after(self.reads("positively negatively inversely independently significantly"))
         amount = self.reads("level expression concentration polymorphism genotype")
@@ -151,7 +161,7 @@ class Outline:
     @cached_property
     def reaction(self) -> Integers:
         """The reaction that each unit names, or whose enzyme it ends in, as a place in TYPE_NAMES."""
-        return reaction_words(self._words)[0][self._word]
+        return reaction_words(self._words.lower.filter(self._used_words))[0][self._stem]
 
     @cached_property
     def is_keyword(self) -> Flags:
@@ -219,6 +229,19 @@ class Outline:
         """A number for each class and form, of which there are under 16. A unit with neither is its word."""
         symbols = (16 * classes.astype(np.int64) + self.form + 16).astype(np.uint64)
         return np.where(self.is_name | (self.form + classes == 0), self.roots, symbols)
+
+    @cached_property
+    def _used_words(self) -> Flags:
+        return np.bincount(self._word, minlength=len(self._words)) > 0
+
+    @cached_property
+    def _stems(self) -> Hashes:
+        """Of the words that these sentences use, which may be few of the batch's."""
+        return self._words.stem_hash[self._used_words]
+
+    @cached_property
+    def _stem(self) -> Integers:
+        return offsets_of(self._used_words)[self._word]
 
     @property
     def _words(self) -> Lexicon:

@@ -25,7 +25,7 @@ class Paths:
 
     @classmethod
     def of(cls, outline: Outline, parser: Parser) -> "Paths":
-        """The parser reads a bare list of names as one noun, which spares it many errors."""
+        """Parses the sentences with pairs. A bare list of names is one noun, which spares many errors."""
         tokens = outline.candidates.tagged.tokens
         first, last = outline.bare_lists
         lasts = np.flatnonzero(outline.is_name & (last == np.arange(len(outline))))
@@ -36,12 +36,16 @@ class Paths:
 
         pos = np.zeros(len(tokens), np.uint8)
         pos[outline.token] = outline.pos
-        sentences = tokens.sentence_of[outline.token[outline.sentence_offsets[:-1]]]
+        sentences = tokens.sentence_of[outline.token[outline.a]]
         parse = parser.parse(tokens, pos, sentences, outline.first_token[first[lasts]], node[lasts] + 1)
         unit_of = np.full(len(tokens) + 1, -1)
         unit_of[node] = np.arange(len(outline))
-        head = unit_of[parse.head[node]]
-        return cls(head, parse.relation[node], *_paths(head, last[outline.a], last[outline.b]))
+        return cls.between(outline, unit_of[parse.head[node]], parse.relation[node])
+
+    @classmethod
+    def between(cls, outline: Outline, head: Integers, relation: Bytes) -> "Paths":
+        last = outline.bare_lists.last
+        return cls(head, relation, *_paths(head, last[outline.a], last[outline.b]))
 
     @property
     def first(self) -> Integers:

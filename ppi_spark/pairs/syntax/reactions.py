@@ -13,7 +13,7 @@ _ENZYME_NOUN, _OTHER_SENTENCE = 15, 60
 def nearest_reactions(outline: Outline, keyword: Integers, pairs: Integers) -> Integers:
     """For each of some pairs, the reaction that its text names nearest to its keyword, or else UNNAMED."""
     tokens = outline.candidates.tagged.tokens
-    reaction, is_enzyme = reaction_words(tokens.words)
+    reaction, is_enzyme = reaction_words(tokens.words.lower)
     centre = outline.token[np.where(keyword >= 0, keyword, outline.b)[pairs]]
     naming = (reaction != BINDING)[tokens.word]
     rank, text = offsets_of(naming), tokens.text_of[centre]

@@ -72,13 +72,8 @@ def are_aliases(outline: Outline) -> Flags:
     # A closing bracket is no filler: in "A (also called B) and C", the alias ends there.
     fillers = naming | outline.is_name | outline.reads(_ALIAS_FILLERS) | outline.tagged_as(", ( : `` '' DT")
     called = (count_between(naming, a, b) > 0) & (count_between(~fillers, a, b) == 0) & (b - a <= ALIAS_GAP)
-    return called | glosses(outline)
-
-
-def glosses(outline: Outline) -> Flags:
-    """Whether each pair reads "A (B)"."""
     bracketed = outline.after(outline.tagged_as("(")) & outline.before(outline.tagged_as(")"))
-    return (outline.b - outline.a == 2) & bracketed[outline.b]
+    return called | (b - a == 2) & bracketed[b]
 
 
 def _scope(outline: Outline, forward: Flags, backward: Flags) -> Flags:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ppi_spark.arrays import Flags, Floats, Floats32, Integers, offsets_of
-from ppi_spark.pairs.features.every import AUXILIARY, features_of
-from ppi_spark.pairs.features.grams import COLUMNS
+from ppi_spark.pairs.features.every import AUXILIARY, Features
+from ppi_spark.pairs.features.grams import COLUMNS, View
 from ppi_spark.pairs.features.measures import Measured
 from ppi_spark.pairs.syntax.analysis import Analysis
 
@@ -30,7 +31,8 @@ _GRAM_COLUMNS = ["gram_columns", "gram_values"]
 @dataclass(frozen=True)
 class Examples:
     keys: Mapping[str, NDArray[Any]]
-    grams: sparse.csr_matrix
+    halves: sparse.csr_matrix
+    """The n-grams of the surface views, and beside them those of the parsed ones."""
     measures: Floats32
     names: list[str]
     """Those of the measures."""
@@ -39,16 +41,14 @@ class Examples:
     def of(
         cls, analysis: Analysis, articles: Any, labels: Any, bags: Any, reactions: Any = UNKNOWN
     ) -> "Examples":
-        views, measured = features_of(analysis)
-        parts = [view.rows().to_scipy() for view in views]
-        for part in parts:
-            part.sum_duplicates()
+        _, surface, parsed, measured = Features.of(analysis)
+        halves = sparse.hstack([_summed(surface), _summed(parsed)], "csr")
         given = articles, labels, 1, bags, reactions, False
         keys = {
             name: np.broadcast_to(np.asarray(values, kind), len(analysis.outline.a))
             for (name, kind), values in zip(KEYS.items(), given, strict=True)
         }
-        return cls(keys, sum(parts[1:], parts[0]), np.array([*measured.values()], np.float32).T, [*measured])
+        return cls(keys, halves, np.array([*measured.values()], np.float32).T, [*measured])
 
     @classmethod
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
@@ -56,7 +56,7 @@ class Examples:
         keys = {name: np.concatenate([part.keys[name] for part in parts]) for name in KEYS}
         part = np.repeat(np.arange(len(parts)), [len(one) for one in parts])
         keys["bag"] = np.unique((part << 32) + keys["bag"], return_inverse=True)[1]
-        grams = sparse.vstack([one.grams for one in parts], "csr")
+        grams = sparse.vstack([one.halves for one in parts], "csr")
         return cls(keys, grams, np.concatenate([one.measures for one in parts]), parts[0].names)
 
     @classmethod
@@ -64,15 +64,15 @@ class Examples:
         names = [name for name in table.column_names if name not in (*KEYS, *_GRAM_COLUMNS)]
         columns, values = (pc.list_flatten(table[name]).to_numpy() for name in _GRAM_COLUMNS)
         offsets = offsets_of(pc.list_value_length(table["gram_columns"]).to_numpy())
-        grams = sparse.csr_matrix((values, columns, offsets), (len(table), COLUMNS), copy=True)
+        grams = sparse.csr_matrix((values, columns, offsets), (len(table), 2 * COLUMNS), copy=True)
         grams.check_format()
         keys = {name: table[name].to_numpy().astype(kind) for name, kind in KEYS.items()}
         return cls(keys, grams, np.array([table[name].to_numpy() for name in names], np.float32).T, names)
 
     def to_table(self) -> pa.Table:
-        offsets = self.grams.indptr.astype(np.int64)
+        offsets = self.halves.indptr.astype(np.int64)
         lists = (
-            pa.LargeListArray.from_arrays(offsets, items) for items in (self.grams.indices, self.grams.data)
+            pa.LargeListArray.from_arrays(offsets, items) for items in (self.halves.indices, self.halves.data)
         )
         columns = [*self.keys.values(), *lists, *self.measures.T]
         return pa.table(columns, [*self.keys, *_GRAM_COLUMNS, *self.names])
@@ -82,7 +82,7 @@ class Examples:
 
     def take(self, rows: Integers | Flags) -> "Examples":
         keys = {name: values[rows] for name, values in self.keys.items()}
-        return Examples(keys, self.grams[rows], self.measures[rows], self.names)
+        return Examples(keys, self.halves[rows], self.measures[rows], self.names)
 
     def with_keys(self, **keys: NDArray[Any]) -> "Examples":
         return replace(self, keys={**self.keys, **keys})
@@ -91,6 +91,14 @@ class Examples:
         measures = self.measures.copy()
         measures[:, self.names.index(AUXILIARY)] = 1
         return replace(self, measures=measures).with_keys(weight=self.weights * weight)
+
+    @property
+    def surface(self) -> sparse.csr_matrix:
+        return self.halves[:, :COLUMNS]
+
+    @cached_property
+    def grams(self) -> sparse.csr_matrix:
+        return self.surface + self.halves[:, COLUMNS:]
 
     @property
     def articles(self) -> NDArray[np.str_]:
@@ -119,3 +127,10 @@ class Examples:
         """The pair with the highest score in each bag."""
         order = np.argsort(-scores, kind="stable")
         return order[np.unique(self.keys["bag"][order], return_index=True)[1]]
+
+
+def _summed(views: Sequence[View]) -> sparse.csr_matrix:
+    parts = [view.rows().to_scipy() for view in views]
+    for part in parts:
+        part.sum_duplicates()
+    return sum(parts[1:], parts[0])

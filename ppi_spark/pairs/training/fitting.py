@@ -13,7 +13,7 @@ from ppi_spark.evaluation.metrics import measure, ranking
 from ppi_spark.evaluation.thresholds import smooth_f1_threshold
 from ppi_spark.logistic import most_probable
 from ppi_spark.pairs.features.every import AUXILIARY
-from ppi_spark.pairs.model import MEAN, PairModel, calibrated
+from ppi_spark.pairs.model import MEAN, PairModel, Screen, calibrated
 from ppi_spark.pairs.training import learning
 from ppi_spark.pairs.training.examples import Examples
 from ppi_spark.trees import Trees
@@ -23,12 +23,17 @@ INNER_FOLDS = 4
 _PRIOR = {
     "grams": (0.5, 0.15),
     "trees": (0.5, 0.15),
+    "genetic_keyword": (0, 2),
+    "nucleic_partner": (0, 2),
+    "other_respective_place": (0, 2),
     "triage": (0, 0.1),
     "homodimer": (0, 2),
     "intercept": (0, 1),
 }
 _MOST_LOST = 0.01
-"""The share of the found pairs that may be given up for not parsing sentences without a contact word."""
+"""The share of the right pairs that the screen may rule out."""
+_LEAST_FOR_SCREEN = 1000
+"""With fewer right pairs than this, what a screen loses cannot be told well enough."""
 
 
 def fit(
@@ -46,11 +51,14 @@ def fit(
 
     own = ~examples.flagged(AUXILIARY)
     held_out = held_out_scores(examples.articles, examples.labels, learn_and_score)[own]
+    main, opinions = examples.take(own), dict(zip(_PRIOR, held_out.T, strict=True))
+    decision = _decision(main, opinions, precision)
+    scores = calibrated(opinions, decision["calibration"], main.flagged("aliases"))
     info = {
         **(origin or {}),
         "pairs": len(examples),
         "true_pairs": int(examples.labels.sum()),
-        **_decision(examples.take(own), dict(zip(_PRIOR, held_out.T, strict=True)), precision),
+        **decision,
         "settings": {
             **learning.TREE_PARAMETERS,
             "rounds": learning.ROUNDS,
@@ -59,7 +67,8 @@ def fit(
         },
     }
     learners, reactions = learning.learn(examples, grow), learning.learn_reactions(examples)
-    return PairModel.build(learners, reactions, info, np.unique(examples.articles))
+    screen = _screen(main, scores >= decision["threshold"])
+    return PairModel.build(learners, screen, reactions, info, np.unique(examples.articles))
 
 
 def held_out_scores(
@@ -95,11 +104,26 @@ def _decision(examples: Examples, opinions: Mapping[str, Floats], precision: flo
     if not len(precise):
         raise InputError(f"no threshold gives a precision of {precision} on held-out documents")
     threshold = max(smooth_f1_threshold(labels, scores), round(float(precise.min()), 3))
-    found = labels & (scores >= threshold)
-    lost = found & ~examples.flagged("contact_sentence")[best]
     return {
         "calibration": calibration,
         "threshold": threshold,
-        "needs_contact_word": bool(lost.sum() < _MOST_LOST * found.sum()),
         "held_out": {name: round(value, 4) for name, value in measure(labels, scores, threshold).items()},
     }
+
+
+def _screen(examples: Examples, accepted: Flags) -> Screen | None:
+    """Learns which pairs the whole model accepts. Its cut comes from folds, and spares what was taught."""
+    right = accepted & examples.labels & ~examples.flagged("same_mention")
+    if right.sum() < _LEAST_FOR_SCREEN:
+        return None
+    taught, surface = examples.keys["taught"], examples.surface
+    pupil = examples.with_keys(label=accepted | examples.labels & taught, weight=np.ones(len(examples)))
+
+    def learn_and_score(training: Indices, held_out: Indices) -> Floats:
+        weights, bias = learning.linear(pupil.take(training), surface[training], 1)
+        return surface[held_out] @ weights + bias
+
+    margins = held_out_scores(examples.articles, pupil.labels, learn_and_score)
+    best = examples.take(right).best_of_bags(margins[right])
+    weights, bias = learning.linear(pupil, surface, 1)
+    return Screen(weights, round(float(np.quantile(margins[right][best], _MOST_LOST)) - bias, 3))

@@ -36,7 +36,8 @@ def with_bags_resolved(examples: Examples) -> Examples:
     size = np.bincount(bag)[bag]
     if labels.all() or not (size[labels] > 1).any():
         return examples
-    weights, bias = _linear(examples.with_keys(weight=examples.weights / np.where(labels, size, 1)), 0.3)
+    shared = examples.with_keys(weight=examples.weights / np.where(labels, size, 1))
+    weights, bias = linear(shared, examples.grams, 0.3)
     margins = examples.grams @ weights + bias
     stated = margins > 0
     stated[examples.best_of_bags(margins)] = True
@@ -49,7 +50,7 @@ def grow_trees(examples: Examples) -> Trees:
 
 
 def learn(examples: Examples, grow: Callable[[Examples], Trees] = grow_trees) -> Learners:
-    return Learners(*_linear(examples, INVERSE_PENALTY), grow(examples), examples.names)
+    return Learners(*linear(examples, examples.grams, INVERSE_PENALTY), grow(examples), examples.names)
 
 
 def learn_reactions(examples: Examples) -> Trees | None:
@@ -62,17 +63,18 @@ def learn_reactions(examples: Examples) -> Trees | None:
     return Trees.grow(Sample(typed.measures, reactions, typed.weights), parameters, REACTION_ROUNDS)
 
 
-def _linear(examples: Examples, inverse_penalty: float) -> tuple[Floats32, float]:
+def linear(examples: Examples, grams: sparse.csr_matrix, inverse_penalty: float) -> tuple[Floats32, float]:
+    """A weight for each column, and an intercept."""
     article = np.unique(examples.articles, return_inverse=True)[1]
     by_article = sparse.csr_matrix((np.ones(len(article), np.float32), (article, np.arange(len(article)))))
-    columns = np.flatnonzero(np.bincount((by_article @ examples.grams).indices) >= MIN_ARTICLES)
+    columns = np.flatnonzero(np.bincount((by_article @ grams).indices) >= MIN_ARTICLES)
     # The last column gives auxiliary corpora an intercept of their own.
     auxiliary = sparse.csr_matrix(examples.flagged(AUXILIARY)[:, None])
-    rows = sparse.hstack([examples.grams[:, columns], auxiliary], "csr", np.float64)
-    linear = LogisticRegression(
+    rows = sparse.hstack([grams[:, columns], auxiliary], "csr", np.float64)
+    fitted = LogisticRegression(
         C=inverse_penalty, solver="liblinear", dual=True, tol=0.1, max_iter=1000, random_state=0
     )
-    linear.fit(rows, examples.labels, examples.weights)
+    fitted.fit(rows, examples.labels, examples.weights)
     weights = np.zeros(COLUMNS, np.float32)
-    weights[columns] = linear.coef_[0, :-1]
-    return weights, float(linear.intercept_[0])
+    weights[columns] = fitted.coef_[0, :-1]
+    return weights, float(fitted.intercept_[0])
