@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Floats, Integers, offsets_of, ranges
 from ppi_spark.genes.aliases import Groups
 from ppi_spark.genes.context import shared_words
-from ppi_spark.genes.dictionary import FULL_NAME, KINDS, SYNONYM, USUAL_NAME, GeneDictionary, Hits
+from ppi_spark.genes.dictionary import FULL_NAME, KINDS, SYMBOL, SYNONYM, USUAL_NAME, GeneDictionary, Hits
 from ppi_spark.genes.keys import name_keys, paired
 from ppi_spark.genes.organisms import HUMAN
 from ppi_spark.genes.spans import Names
@@ -169,6 +169,9 @@ def _agreeing_hits(dictionary: GeneDictionary, spellings: Spellings, keys: Integ
     )
     rows = rows[np.asarray(pc.starts_with(pc.ascii_lower(spellings.forms), "h"))[hits.sought[hit[rows]]]]
     kept[rows] &= np.asarray(pc.starts_with(dictionary.genes["symbol"].take(gene[rows]), "H"))
+    # "Protein kinase B (Akt)" is a family, though the files list its long form for one member.
+    is_family = best_of(spellings.matches.family[spellings.form] >= 0, spellings.group)[spelling] > 0
+    kept &= ~is_family | agreed | np.isin(hits.kind[hit], (SYMBOL, USUAL_NAME, FULL_NAME))
     # The stem of several symbols means those genes, and not another that has it as a synonym.
     stem_of = dictionary.stems.find(paired(dictionary.taxon[gene], keys[hits.sought[hit]]))
     rows = np.flatnonzero((stem_of > 1) & (hits.kind[hit] >= SYNONYM) & ~agreed)

@@ -15,7 +15,7 @@ from ppi_spark.text.tokens import Numbers, Tokens
 # Three letters and then a digit make few words but genes' symbols.
 _SYMBOL_LIKE = r"^[A-Za-z]{3,}-?\d\w*$"
 _MOST_EXTRA_TOKENS = 3
-_NOT_PART_OF_NAME = "protein gene antigen subunit isoform a as is in on or to by at an it be of no do"
+_NOT_PART_OF_NAME = "protein gene antigen subunit isoform a as is in on or to by at an it be of no do induced"
 _BREAKS = """
     , ; : ( ) / . and or but with from by in on at as is are was were has have can may that which the to
     expression levels cells

@@ -18,7 +18,7 @@ from ppi_spark.genes.candidates import Spellings, best_of, find_candidates
 from ppi_spark.genes.choice import FORMAT_VERSION, KIND, Options, choose_genes, list_options, log_odds
 from ppi_spark.genes.context import Signs
 from ppi_spark.genes.dictionary import GeneDictionary
-from ppi_spark.genes.families import SHORT_NAME
+from ppi_spark.genes.families import SHORT_NAME, Families
 from ppi_spark.genes.files import GeneData, find_gene_files, is_model
 from ppi_spark.genes.finding import find_names
 from ppi_spark.genes.keys import cased_keys, name_keys, paired
@@ -158,7 +158,7 @@ class GeneIndex:
         gene, assumed, probability = self._chosen(found, mesh)
         genes = dictionary.genes.select(["gene_id", "symbol", "taxon", "uniprot", "rna"])
         genes = genes.take(pa.array(gene, mask=gene == NONE))
-        family = np.where(gene == NONE, _families(found)[groups.of_mention], NONE)
+        family = np.where(gene == NONE, _families(found, dictionary.families)[groups.of_mention], NONE)
         famplex = dictionary.families.famplex.take(pa.array(family, mask=family == NONE))
         is_rna = are_rna_names(tokens, names) | np.asarray(genes["rna"].fill_null(False))
         is_complex = np.append(dictionary.families.is_complex, False)[family]
@@ -238,21 +238,19 @@ def _tagged_kinds(found: Found) -> Integers:
     return np.argmax([np.bincount(group, kind == one, len(group)) for one in range(OTHER)], axis=0)
 
 
-def _families(found: Found) -> Integers:
-    """For each group, its row of the dictionary's families, or NONE. A definition in the text decides."""
-    spellings, count = found.spellings, len(found.names.first)
+def _families(found: Found, families: Families) -> Integers:
+    """For each group, its row of `families`, or NONE."""
+    spellings = found.spellings
     row = spellings.matches.family[spellings.form]
     length = pc.utf8_length(spellings.forms).to_numpy()[spellings.form]
     is_defined = np.isin(spellings.group, spellings.group[spellings.is_long])
     # Short names have many meanings: E2 is a viral protein too, and TAP a way to purify one.
-    is_doubtful = np.where(
-        is_defined,
-        length <= SHORT_NAME + 1,
-        (length <= SHORT_NAME) & (_tagged_kinds(found)[spellings.group] == PROTEIN),
-    )
-    family = np.full(count, NONE)
-    # The long forms come last, and so overwrite the others.
+    is_short = length <= SHORT_NAME + is_defined
+    is_doubtful = is_short & (_tagged_kinds(found)[spellings.group] == PROTEIN)
     rows = np.flatnonzero((row >= 0) & ~is_doubtful)
+    # A later row overwrites an earlier: FamPlex's names win, and among those the text's definition.
+    rows = rows[np.argsort(np.asarray(families.famplex.is_valid())[row[rows]], kind="stable")]
+    family = np.full(len(found.names.first), NONE)
     family[spellings.group[rows]] = row[rows]
     return family
 

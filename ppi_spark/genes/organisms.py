@@ -28,11 +28,11 @@ ORGANISMS = (
         (HUMAN,),
         "mammal",
         "human humans sapiens patient patients women men woman children child boy girl boys girls"
-        " volunteers infants proband probands hela hek293 hek293t hek-293 293t jurkat mcf-7 mcf7 hepg2"
-        " a549 k562 u2os hct116 hct-116 lncap huvec huvecs thp-1 u937 hl-60 caco-2 sh-sy5y hacat ht-29"
-        " huh7 huh-7 xenograft xenografts xenografted"
-        " pc-3 du145 du-145 mb-231 mb-468 t47d skbr3 mcf10a panc-1 miapaca-2 bxpc-3 u87 u87mg u251 h1299 h460"
-        " sw480 sw620 dld-1 skov3 skov-3 a431 a375 saos-2 ht1080 hep3b imr-90 arpe-19 beas-2b hesc hescs",
+        " volunteers infants proband probands hela hek293 hek293t hek-293 293t jurkat mcf-7 mcf7 hepg2 a549"
+        " k562 u2os hct116 hct-116 lncap huvec huvecs thp-1 u937 hl-60 caco-2 sh-sy5y hacat ht-29 huh7 huh-7"
+        " xenograft xenografts xenografted pc-3 du145 du-145 mb-231 mb-468 t47d skbr3 mcf10a panc-1"
+        " miapaca-2 bxpc-3 u87 u87mg u251 h1299 h460 sw480 sw620 dld-1 skov3 skov-3 a431 a375 saos-2 ht1080"
+        " hep3b imr-90 arpe-19 beas-2b hesc hescs",
         "h hs Hs hu",
         "Mammalia/Homo_sapiens",
     ),
@@ -214,10 +214,11 @@ PHRASES = {
         " bovine, rabbit reticulocyte, rabbit polyclonal, rabbit anti, mouse monoclonal, mouse anti, goat"
         " anti, nude mice, nude mouse, scid mice, athymic mice, wheat germ, rice bran, guinea pig, guinea"
         " pigs, polyposis coli, medicinal plant, medicinal plants, plant extract, plant extracts, human"
-        " immunodeficiency, human health, human papillomavirus, human disease, human diseases, salmon"
-        " sperm, xenopus oocytes, the fly, mouse xenograft, mouse xenografts, murine xenograft,"
-        " xenograft mouse, xenograft mice, bearing mice, immunodeficient mice, nsg mice, yeast assay,"
-        " yeast assays, yeast system, yeast screen, yeast interaction, yeast reporter"
+        " immunodeficiency, human health, human papillomavirus, human disease, human diseases, salmon sperm,"
+        " xenopus oocytes, the fly, mouse xenograft, mouse xenografts, murine xenograft, xenograft mouse,"
+        " xenograft mice, bearing mice, immunodeficient mice, nsg mice, plant homeodomain, plant homeo,"
+        " canine kidney, yeast assay, yeast assays, yeast system, yeast screen, yeast interaction, yeast"
+        " reporter"
     ),
     "pombe": "fission yeast",
     "subtilis": "bacillus subtilis",

@@ -101,7 +101,7 @@ class Species:
         fungi[text[precise]] = False
         votes[fungi, _YEAST] = 0
         if mesh is not None:
-            votes += _indexed(mesh) & ~votes[:, ~_HOSTS].any(axis=1, keepdims=True)
+            votes += _indexed(mesh) & ~votes[:, ~_HOSTS & (_KINDS != "microbe")].any(axis=1, keepdims=True)
         return cls(tokens, of_token, votes)
 
     def settings(
@@ -171,6 +171,8 @@ class Species:
         votes[rows, nearby[rows]] += _SENTENCE_VOTES
         unloaded = np.where(loaded, 0, votes)
         unloaded[:, NUMBERS["e-coli"]] /= 2
+        # A pathogen does not rule out the host that the article names too.
+        unloaded[np.ix_(self.votes[text][:, MAMMAL_NUMBERS].any(axis=1), _KINDS == "microbe")] = 0
         winner = votes.max(axis=1, keepdims=True).clip(min=_DEFAULT_VOTE)
         return np.where(votes >= unloaded.max(axis=1, keepdims=True), votes / winner, 0)
 

@@ -32,7 +32,7 @@ from ppi_spark.tagging.training.from_files import documents_in
 from ppi_spark.trees import Sample, Trees
 from ppi_spark.triage.training.labelled import checksum
 
-THRESHOLD = 0.42
+THRESHOLD = 0.45
 _FOLDS = 5
 _FEWEST_OF_EACH = 20
 _AGAINST = re.compile(
