@@ -39,7 +39,7 @@ def run(bench: Bench) -> None:
     bench.report("Tag entities from raw text", ours, "tokens/s", PEER, theirs)
     for what, heads in {
         "Tokens and sentences": (),
-        "Tag gene names from raw text": ("genes",),
+        "Tag partners from raw text": ("partners",),
         "Tag entities and parts of speech from raw text": ("entities", "pos"),
     }.items():
         bench.report(what, count / bench.seconds(partial(tag, *heads), 3), "tokens/s")

@@ -1,6 +1,14 @@
 """Small gene tables and interaction files. The rows are made up, though most symbols are real ones."""
 
+import re
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+
 from ppi_spark.storage import Location
+from ppi_spark.tagging.labels import Spans
+from ppi_spark.text.tokens import tokenise
 
 GENE_INFO_HEADER = "#tax_id GeneID Symbol LocusTag Synonyms description type_of_gene Other_designations"
 HUMAN = [
@@ -84,3 +92,44 @@ def saved(folder, name, text):
 def gene_files(folder):
     species = {"human": (HUMAN, 9606), "mouse": (MOUSE, 10090), "yeast": (YEAST, 559292)}
     return [saved(folder, f"{name}.gene_info", gene_info(*genes)) for name, genes in species.items()]
+
+
+def tagged(*marked):
+    """Texts with spans given by hand: {a protein}, [a family] and <something else>."""
+    spans = [
+        (row, match.start() - 2 * place, match.end() - 2 * place - 2, "{[ <".index(match[0][0]))
+        for row, text in enumerate(marked)
+        for place, match in enumerate(re.finditer(r"\{.*?\}|\[.*?\]|<.*?>", text))
+    ]
+    texts = pa.array([re.sub(r"[{}\[\]<>]", "", text) for text in marked], pa.string())
+    tokens = tokenise(texts, split_sentences=False)
+    *places, kinds = np.array(spans, np.int64).reshape(-1, 4).T
+    return SimpleNamespace(tokens=tokens, partners=Spans(*tokens.covering(*places), kinds.astype(np.uint8)))
+
+
+FAMPLEX = {
+    "grounding_map.csv": "Smad,FPLX,SMAD,,,,\r\nSmad2/3,FPLX,RSMAD,,,,\r\nzorp complex,FPLX,ZORPC,,,,\r\n"
+    '"ZC, the",FPLX,ZORPC,,,,\r\np53,UP,P00001,,,,\r\n',
+    "relations.csv": "HGNC,SMAD2,isa,FPLX,RSMAD\nHGNC,SMAD3,isa,FPLX,RSMAD\nFPLX,RSMAD,isa,FPLX,SMAD\n"
+    "HGNC,SMAD4,isa,FPLX,SMAD\nHGNC,TP53,partof,FPLX,ZORPC\nHGNC,MDM2,partof,FPLX,ZORPC\n",
+}
+ORTHOLOGUES = tabbed(
+    [
+        ["DB Class Key", "Common Organism Name", "NCBI Taxon ID", "Symbol", "EntrezGene ID"],
+        [1, "mouse, laboratory", 10090, "Trp53", 101],
+        [1, "human", 9606, "TP53", 1],
+        [1, "rat", 10116, "Tp53", 301],
+        [2, "mouse, laboratory", 10090, "Zorp", 103],
+        [2, "human", 9606, "CDK1", 19],
+        [2, "human", 9606, "CDK2", 20],
+    ]
+)
+UNIPROT = tabbed(
+    [
+        ["Entry", "Reviewed", "GeneID"],
+        ["P99991", "unreviewed", "1;"],
+        ["Q00001", "reviewed", "1;"],
+        ["Q00101", "reviewed", "101;102;"],
+        ["Q00999", "reviewed", ""],
+    ]
+)

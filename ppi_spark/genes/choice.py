@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ppi_spark.arrays import Flags, Floats, Floats32, Integers, offsets_of, ranges
-from ppi_spark.genes.candidates import Candidates, Evidence, best_of
+from ppi_spark.genes.candidates import Candidates, Evidence
 from ppi_spark.genes.context import Signs
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import paired
+from ppi_spark.genes.organism_words import NONE, UNLISTED
 from ppi_spark.genes.organisms import HUMAN
-from ppi_spark.genes.species import HUMANS, MAMMAL_NUMBERS, MICE, NONE, UNLISTED, Settings
+from ppi_spark.genes.species import HUMANS, MAMMAL_NUMBERS, MICE, Settings
+from ppi_spark.genes.spellings import best_of
 from ppi_spark.model_folder import ModelFolder
 from ppi_spark.trees import Trees
 
-KIND, FORMAT_VERSION = "genes", 1
+KIND, FORMAT_VERSION = "genes", 2
 BIAS = "bias"
 
 # A gene of the same species whose log odds come this close to the best one's makes the name ambiguous.

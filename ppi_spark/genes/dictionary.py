@@ -14,8 +14,9 @@ from ppi_spark.formats.databases.gene_links import ACCESSIONS
 from ppi_spark.genes.families import Families
 from ppi_spark.genes.files import GeneData
 from ppi_spark.genes.keys import Keys, cased_keys, name_keys, paired
+from ppi_spark.genes.organism_words import UNLISTED
 from ppi_spark.genes.organisms import MAMMALS, VERTEBRATES
-from ppi_spark.genes.species import UNLISTED, organism_number
+from ppi_spark.genes.species import organism_number
 from ppi_spark.genes.usage import Counts, Usage
 from ppi_spark.text.vocabulary import Vocabulary
 

@@ -7,7 +7,7 @@ from ppi_spark.arrays import Flags, Integers, among, ranges
 from ppi_spark.genes.abbreviations import MAX_NAME_CHARACTERS, Definitions
 from ppi_spark.genes.dictionary import SYNONYM, GeneDictionary
 from ppi_spark.genes.keys import paired
-from ppi_spark.genes.non_proteins import UNTAGGED, are_partners
+from ppi_spark.genes.non_proteins import UNTAGGED, are_partners, without_tags
 from ppi_spark.genes.spans import Names, join_endings, listed_names, span_limits, token_shapes
 from ppi_spark.tagging.labels import OTHER, Spans
 from ppi_spark.text.tokens import Numbers, Tokens
@@ -33,7 +33,7 @@ def find_names(tokens: Tokens, tagged: Spans, definitions: Definitions, dictiona
     if len(dictionary.keys):
         stop = _lengthened(tokens, tagged, dictionary)
         first = _with_prefixes(tokens, first, stop, dictionary)
-    stop = _with_last_bracket(tokens, first, stop)
+    first, stop = without_tags(tokens, first, _with_last_bracket(tokens, first, stop))
     defined = _defined_genes(tokens, tagged, definitions, dictionary)
     first, stop = _with(first, stop, definitions.short_first[defined], definitions.short_stop[defined])
     words = np.flatnonzero(_safe_words(tokens, dictionary)[tokens.word] | _repeats(tokens, first, stop))

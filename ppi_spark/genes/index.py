@@ -4,35 +4,32 @@ import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import Flags, Integers, among
+from ppi_spark.arrays import Flags, Integers
 from ppi_spark.errors import InputError
-from ppi_spark.genes.abbreviations import Definitions, find_definitions
-from ppi_spark.genes.aliases import Groups, group_names
-from ppi_spark.genes.candidates import Spellings, best_of, find_candidates
+from ppi_spark.genes.candidates import find_candidates
 from ppi_spark.genes.choice import FORMAT_VERSION, KIND, Options, choose_genes, list_options, log_odds
 from ppi_spark.genes.context import Signs
 from ppi_spark.genes.dictionary import GeneDictionary
-from ppi_spark.genes.families import SHORT_NAME, Families
 from ppi_spark.genes.files import GeneData, find_gene_files, is_model
-from ppi_spark.genes.finding import find_names
+from ppi_spark.genes.found import Found
 from ppi_spark.genes.keys import cased_keys, name_keys, paired
 from ppi_spark.genes.non_proteins import are_rna_names
+from ppi_spark.genes.organism_words import NONE
 from ppi_spark.genes.organisms import HUMAN, parse_taxon
 from ppi_spark.genes.orthologues import family_members, human_orthologues
-from ppi_spark.genes.spans import Names
-from ppi_spark.genes.species import NONE, Species, cased_as, organism_number
+from ppi_spark.genes.species import Species, cased_as, organism_number
+from ppi_spark.genes.spellings import best_of
 from ppi_spark.genes.usage import Usage
 from ppi_spark.genes.variants import match_names
 from ppi_spark.model_folder import ModelFolder
 from ppi_spark.storage import Location
 from ppi_spark.tagging.labels import COMPLEX, FAMILY, OTHER, PARTNER_TYPES, PROTEIN
-from ppi_spark.text.tokens import Tokens
 
 if TYPE_CHECKING:
     from ppi_spark.tagging.tagger import Tagged
@@ -68,16 +65,6 @@ _THRESHOLD = 0.38
 _KINDS = pa.array([*PARTNER_TYPES[:OTHER], RNA])
 
 
-class Found(NamedTuple):
-    """The names in a batch of texts, before any gets an id."""
-
-    tokens: Tokens
-    definitions: Definitions
-    names: Names
-    groups: Groups
-    spellings: Spellings
-
-
 @dataclass(frozen=True)
 class GeneIndex:
     dictionary: GeneDictionary
@@ -98,8 +85,8 @@ class GeneIndex:
         if len(folders) > 1:
             raise InputError("--genes names more than one folder from `train genes`")
         choice = ModelFolder.load(KIND, FORMAT_VERSION, next(iter(folders), None))
-        # A model that is only weights has no counts of its own.
-        counted = ModelFolder.load(KIND, FORMAT_VERSION) if "weights" in choice.info else choice
+        # A model of format 1 is only weights, with no counts of its own.
+        counted = ModelFolder.load(KIND, FORMAT_VERSION) if choice.info["format_version"] == 1 else choice
         return cls.of(GeneData.read(found - folders), Usage.from_arrays(counted.arrays), choice, taxon)
 
     @classmethod
@@ -153,19 +140,20 @@ class GeneIndex:
 
     def mentions(self, tagged: "Tagged", mesh: pa.ChunkedArray | None = None, rna: bool = False) -> pa.Table:
         """The MENTIONS of a batch of texts. Their MeSH headings, if given, help to tell the species."""
-        found, dictionary = self.find(tagged), self.dictionary
+        dictionary = self.dictionary
+        found = Found.of(tagged.tokens, tagged.partners, dictionary)
         tokens, _, names, groups, _ = found
         gene, assumed, probability = self._chosen(found, mesh)
         genes = dictionary.genes.select(["gene_id", "symbol", "taxon", "uniprot", "rna"])
         genes = genes.take(pa.array(gene, mask=gene == NONE))
-        family = np.where(gene == NONE, _families(found, dictionary.families)[groups.of_mention], NONE)
+        family = np.where(gene == NONE, found.family_rows(dictionary.families)[groups.of_mention], NONE)
         famplex = dictionary.families.famplex.take(pa.array(family, mask=family == NONE))
         is_rna = are_rna_names(tokens, names) | np.asarray(genes["rna"].fill_null(False))
         is_complex = np.append(dictionary.families.is_complex, False)[family]
         kind = np.select(
             [best_of(is_rna, groups.of_mention) > 0, gene != NONE, is_complex, family != NONE],
             [OTHER, PROTEIN, COMPLEX, FAMILY],
-            _tagged_kinds(found)[groups.of_mention],
+            found.tagged_kinds()[groups.of_mention],
         )
         is_known = (gene != NONE) | np.asarray(famplex.is_valid())
         name = pc.coalesce(genes["symbol"], famplex, names.text.take(groups.of_mention))
@@ -190,19 +178,12 @@ class GeneIndex:
             MENTIONS
         )
 
-    def find(self, tagged: "Tagged") -> Found:
-        tokens, dictionary = tagged.tokens, self.dictionary
-        definitions = find_definitions(tokens)
-        names = find_names(tokens, tagged.partners, definitions, dictionary)
-        groups = group_names(tokens, names, definitions, dictionary)
-        return Found(tokens, definitions, names, groups, Spellings.of(dictionary, names, groups))
-
     def options(self, found: Found, mesh: pa.ChunkedArray | None = None) -> Options:
         """The genes among which `mentions` chooses."""
         tokens, _, names, groups, spellings = found
         dictionary, group = self.dictionary, groups.of_mention
         candidates = find_candidates(dictionary, tokens, names, groups, spellings)
-        species = Species.of(tokens, mesh, _spelt_into_symbols(found))
+        species = Species.of(tokens, mesh, found.spelt_into_symbols())
         prefixed = spellings.prefixed(len(group))[group]
         settings = species.settings(
             names, group, prefixed, organism_number(self.taxon), dictionary.has_organism
@@ -230,38 +211,6 @@ class GeneIndex:
             np.append(options.is_assumed, False)[option],
             probability,
         )
-
-
-def _tagged_kinds(found: Found) -> Integers:
-    """For each group, the kind that the tagger gives most of its mentions."""
-    group, kind = found.groups.of_mention, found.names.kind
-    return np.argmax([np.bincount(group, kind == one, len(group)) for one in range(OTHER)], axis=0)
-
-
-def _families(found: Found, families: Families) -> Integers:
-    """For each group, its row of `families`, or NONE."""
-    spellings = found.spellings
-    row = spellings.matches.family[spellings.form]
-    length = pc.utf8_length(spellings.forms).to_numpy()[spellings.form]
-    is_defined = np.isin(spellings.group, spellings.group[spellings.is_long])
-    # Short names have many meanings: E2 is a viral protein too, and TAP a way to purify one.
-    is_short = length <= SHORT_NAME + is_defined
-    is_doubtful = is_short & (_tagged_kinds(found)[spellings.group] == PROTEIN)
-    rows = np.flatnonzero((row >= 0) & ~is_doubtful)
-    # A later row overwrites an earlier: FamPlex's names win, and among those the text's definition.
-    rows = rows[np.argsort(np.asarray(families.famplex.is_valid())[row[rows]], kind="stable")]
-    family = np.full(len(found.names.first), NONE)
-    family[spellings.group[rows]] = row[rows]
-    return family
-
-
-def _spelt_into_symbols(found: Found) -> Integers:
-    """The first words of the long forms of proteins' symbols: "mouse" in "mouse double minute 2 (MDM2)"."""
-    tokens, definitions = found.tokens, found.definitions
-    rows = np.flatnonzero(among(definitions.short_first, found.names.first))
-    initials = tokens.words.data[tokens.words.offsets[tokens.word[definitions.short_first[rows]]]]
-    # A small letter is a prefix, and does tell the species: "mouse Smad3 (mSmad3)".
-    return definitions.long_first[rows[initials < ord("a")]]
 
 
 def _default_taxon(dictionary: GeneDictionary, given: int | None) -> int:

@@ -16,12 +16,13 @@ from ppi_spark.genes.keys import name_keys, paired
 from ppi_spark.genes.organisms import ORGANISMS
 from ppi_spark.genes.spans import Names
 from ppi_spark.tagging.labels import FAMILY, OTHER, PROTEIN
-from ppi_spark.text.tokens import Tokens
+from ppi_spark.text.tokens import Numbers, Tokens
 
 UNTAGGED = -1
 
+_SYMBOLS_OF_TAGS = "gst gfp egfp yfp eyfp cfp ecfp rfp mrfp mcherry flag his6 6xhis lacz"
 _ALWAYS_TAGS = (
-    r"(?i)^(?:GST|[em]?[GYCR]FP|FLAG|mCherry|His-?6|6x?His|(?:firefly |renilla )?luciferase|lacZ"
+    rf"(?i)^(?:{_SYMBOLS_OF_TAGS.replace(' ', '|')}|(?:firefly |renilla )?luciferase"
     r"|glutathione[ -]S[ -]transferase|(?:enhanced )?(?:green|yellow|cyan|red) fluorescent protein)$"
 )
 # Each is also the name of a protein.
@@ -59,6 +60,17 @@ def are_partners(
     is_other &= _share(_precedes(tokens, names.stop, "gene protein"), spelling) == 0
     is_other |= (_share(names.kind == OTHER, spelling) > 0.5) | _is_one_of(tokens, names, _VIRUSES)
     return ~(is_other | is_domain | _are_tags(tokens, names, spelling) | _are_classes(tokens, names))
+
+
+def without_tags(tokens: Tokens, first: Numbers, stop: Numbers) -> tuple[Numbers, Numbers]:
+    """The spans, less a tag that the tagger took for part of the name: `FLAG-TRAF6`, `Rab7-GFP`."""
+    is_tag, is_hyphen, word = tokens.words.among(_SYMBOLS_OF_TAGS), tokens.words.among("-"), tokens.word
+    first, stop, spans = first.copy(), stop.copy(), np.flatnonzero(stop - first > 2)
+    leads = is_tag[word[first[spans]]] & is_hyphen[word[first[spans] + 1]]
+    first[spans[leads & tokens.words.has_capital[word[first[spans] + 2]]]] += 2
+    spans = spans[stop[spans] - first[spans] > 2]
+    stop[spans[is_tag[word[stop[spans] - 1]] & is_hyphen[word[stop[spans] - 2]]]] -= 2
+    return first, stop
 
 
 def are_rna_names(tokens: Tokens, names: Names) -> Flags:

@@ -184,7 +184,7 @@ ORGANISMS = (
         "viruses",
         (10239,),
         "virus",
-        "virus viral hiv hiv-1 htlv-1 hcv hbv hpv hpv16 hpv-16 ebv hsv-1 hcmv kshv sv40 cov cov-2"
+        "virus viral hiv hiv-1 htlv-1 hcv hbv hpv hpv16 hpv-16 ebv hsv hsv-1 hcmv kshv sv40 cov cov-2"
         " adenovirus adenoviral papillomavirus herpesvirus cytomegalovirus influenza phage bacteriophage",
     ),
 )

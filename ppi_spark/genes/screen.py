@@ -54,7 +54,15 @@ class Screen:
 def _starts(name: str) -> Iterable[tuple[str, int]]:
     """What a text must hold to mention the name, in any of the forms that `variants` and `spans` undo."""
     joined = name.replace(" ", "")
-    yield joined[:_DEPTH], _ANY_END if len(joined) > _DEPTH else _WORD_END
+    # A plural, an isoform or a mutation may follow: "BRAFV600E". After a short word, too much else would.
+    end = _ANY_END if len(joined) > 3 or joined[-1:].isdigit() else _WORD_END
+    forms = (
+        joined,
+        f"wt{joined}",
+        f"pro{joined}",
+        joined.replace("tumor", "tumour").replace("homolog", "homologue"),
+    )
+    yield from ((form[:_DEPTH], end) for form in forms)
     # "Smad3" may be written "Smad2/3" or "Smad III", and "IKKB" as "IKKa/b".
     if (numbered := re.fullmatch(r"(.+[a-z])\d+[a-z]?", joined)) and numbered[1] not in _COMMON_WORDS:
         yield from ((f"{numbered[1]}{digit}"[:_DEPTH], _ANY_END) for digit in "123456789")

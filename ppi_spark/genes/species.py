@@ -1,30 +1,21 @@
 """Which organisms a text is about, and so whose genes its names may stand for."""
 
-import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags, Floats, Indices, Integers, offsets_of
 from ppi_spark.formats.documents import document_text
 from ppi_spark.genes.keys import paired
-from ppi_spark.genes.organisms import GROUPS, ORGANISMS, PHRASES
+from ppi_spark.genes.organism_words import NONE, NUMBERS, UNLISTED, organisms_in_mesh, organisms_of_tokens
+from ppi_spark.genes.organisms import GROUPS, ORGANISMS
 from ppi_spark.genes.spans import Names
 from ppi_spark.text.lexicon import hash_words
 from ppi_spark.text.tokens import Numbers, Tokens, tokenise
 
-NONE = -1
-UNLISTED = len(ORGANISMS)
-"""The number of a default taxon that ORGANISMS lacks. No word names it."""
-NUMBERS = {organism.name: number for number, organism in enumerate(ORGANISMS)} | {"": NONE}
-PREFIXES = {prefix: number for number, one in enumerate(ORGANISMS) for prefix in one.prefixes.split()}
-
-_PLANT_PREFIXES = [prefix for prefix, number in PREFIXES.items() if ORGANISMS[number].kind == "plant"]
-_PLANT_GENE = rf"^(?:{'|'.join(_PLANT_PREFIXES)})[A-Z]{{2,}}\d"
 _KINDS = np.array([*(organism.kind for organism in ORGANISMS), ""])
 HUMANS, MICE = NUMBERS["human"], NUMBERS["mouse"]
 MAMMAL_NUMBERS = np.flatnonzero(_KINDS == "mammal")
@@ -35,7 +26,6 @@ _VIRAL_PROTEIN = (
     r"|(nsp?|vp|lmp|ie|ul|orf)-?\d+[a-c]?)\b"
 )
 _BACTERIAL_PROTEIN = r"^[A-Za-z][a-z]{2}[A-Z]$"
-_NOT_AN_ORGANISM = r"^Plant (Extracts|Oils|Lectins|Preparations)|^Plants$"
 # Papers on any species grow proteins in these, or infect cells with them.
 _HOSTS = (_KINDS == "virus") | np.isin(np.arange(UNLISTED + 1), [_YEAST, NUMBERS["e-coli"]])
 _DEFAULT_VOTE = 0.5
@@ -87,7 +77,7 @@ class Species:
 
         The `ignored` tokens are part of a protein's name, as in "mouse double minute 2".
         """
-        of_token = _organisms_of_tokens(tokens)
+        of_token = organisms_of_tokens(tokens)
         if ignored is not None:
             of_token[ignored] = NONE
         named = np.flatnonzero(of_token != NONE)
@@ -101,7 +91,9 @@ class Species:
         fungi[text[precise]] = False
         votes[fungi, _YEAST] = 0
         if mesh is not None:
-            votes += _indexed(mesh) & ~votes[:, ~_HOSTS & (_KINDS != "microbe")].any(axis=1, keepdims=True)
+            votes += organisms_in_mesh(mesh) & ~votes[:, ~_HOSTS & (_KINDS != "microbe")].any(
+                axis=1, keepdims=True
+            )
         return cls(tokens, of_token, votes)
 
     def settings(
@@ -215,58 +207,9 @@ def named_taxa(documents: pa.Table) -> pa.Array:
     """For each article, the taxa that its text or MeSH terms name, and their GROUPS. Empty means unknown."""
     named = Species.of(tokenise(document_text(documents), split_sentences=False)).votes > 0
     if "mesh" in documents.column_names:
-        named |= _indexed(documents["mesh"])
+        named |= organisms_in_mesh(documents["mesh"])
     for group, kinds in GROUPS.items():
         named[:, NUMBERS[group]] = named[:, np.isin(_KINDS, kinds)].any(axis=1)
     taxa = np.array([organism.taxa[0] for organism in ORGANISMS], np.int32)
     offsets = offsets_of(named.sum(axis=1)).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, taxa[np.nonzero(named)[1]])
-
-
-def _indexed(mesh: pa.ChunkedArray) -> Flags:
-    """For each list of headings and each organism, whether one names it: `Mice, Knockout`, `Oryza`."""
-    headings = pc.list_flatten(mesh).combine_chunks().dictionary_encode()
-    main = pc.struct_field(pc.extract_regex(headings.dictionary, r"^(?P<main>[^,/(]*)"), "main")
-    main = pc.ascii_rtrim(main, " ")
-    tokens = tokenise(
-        pc.if_else(pc.match_substring_regex(main, _NOT_AN_ORGANISM), "", main), split_sentences=False
-    )
-    of_heading = np.full(len(main), NONE, np.int32)
-    np.maximum.at(of_heading, tokens.text_of, _organisms_of_tokens(tokens))
-    organism = np.append(of_heading, NONE)[headings.indices.fill_null(NONE)]
-    indexed = np.zeros((len(mesh), UNLISTED + 1), np.bool_)
-    indexed[pc.list_parent_indices(mesh).to_numpy()[organism != NONE], organism[organism != NONE]] = True
-    return indexed
-
-
-def _organisms_of_tokens(tokens: Tokens) -> Numbers:
-    words, owners, phrases = _cues()
-    found = pc.index_in(tokens.words.lower_hash, words).fill_null(NONE).to_numpy()
-    of_word = owners[found]
-    # A name such as AtCOP1 shows that the plain names around it are a plant's too.
-    prefixed = np.flatnonzero(pc.match_substring_regex(tokens.words.cased, _PLANT_GENE))
-    prefixes = pc.utf8_slice_codeunits(tokens.words.cased.take(prefixed), 0, 2).to_pylist()
-    of_word[prefixed] = [PREFIXES[prefix] for prefix in prefixes]
-    of_token = of_word[tokens.word]
-    named = np.flatnonzero(of_token != NONE)
-    # The other word of a phrase comes before or after, and a hyphen may lie between.
-    hyphen, last = hash_words(["-"])[0], len(tokens) - 1
-    after = np.minimum(named + 1, last)
-    after = np.minimum(after + (tokens.lower[after] == hyphen), last)
-    for left, right in ((np.maximum(named - 1, 0), named), (named, after)):
-        pairs = tokens.lower[left] * np.uint64(3) + tokens.lower[right]
-        together = tokens.sentence_of[left] == tokens.sentence_of[right]
-        for organism, keys in phrases:
-            of_token[named[np.isin(pairs, keys) & together]] = organism
-    return of_token
-
-
-@functools.cache
-def _cues() -> tuple[pa.Array, Numbers, list[tuple[int, NDArray[np.uint64]]]]:
-    """The hashes of the organisms' words, the organism of each followed by NONE, and the phrases."""
-    owners = {word: number for number, organism in enumerate(ORGANISMS) for word in organism.words.split()}
-    phrases = []
-    for name, listed in PHRASES.items():
-        hashes = hash_words(listed.replace(",", " ").split())
-        phrases.append((NUMBERS[name], hashes[::2] * np.uint64(3) + hashes[1::2]))
-    return pa.array(hash_words(owners)), np.array([*owners.values(), NONE], np.int32), phrases

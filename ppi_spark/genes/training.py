@@ -15,15 +15,17 @@ from ppi_spark.formats.corpora.annotated import AnnotatedDocument, documents_of
 from ppi_spark.formats.databases.gene_links import read_article_counts
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.reading import read_annotated
-from ppi_spark.genes.candidates import Evidence, best_of
+from ppi_spark.genes.candidates import Evidence
 from ppi_spark.genes.choice import FORMAT_VERSION, KIND, Options, stage_trees, tree_rows
 from ppi_spark.genes.counting import from_famplex, with_article_counts, with_corpus
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.evaluation import labelled_genes
 from ppi_spark.genes.files import GeneData, is_model
+from ppi_spark.genes.found import Found
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.organisms import main_taxa
+from ppi_spark.genes.spellings import best_of
 from ppi_spark.genes.usage import Usage
 from ppi_spark.model_folder import ModelFolder
 from ppi_spark.storage import Location
@@ -127,7 +129,8 @@ def held_out_examples(
             batch = held[start : start + _BATCH_ARTICLES]
             tagged = tagger.tag_documents(documents_of(batch))
             for genes in indexes:
-                yield _examples(genes.options(genes.find(tagged)), batch, genes.dictionary)
+                found = Found.of(tagged.tokens, tagged.partners, genes.dictionary)
+                yield _examples(genes.options(found), batch, genes.dictionary)
 
 
 def _examples(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Integers, among
 from ppi_spark.genes.dictionary import GeneDictionary, Hits
 from ppi_spark.genes.keys import paired
-from ppi_spark.genes.species import NONE, PREFIXES
+from ppi_spark.genes.organism_words import NONE, PREFIXES
 
 _PREFIX = rf"^(?P<prefix>{'|'.join(PREFIXES)})-?(?P<initial>[A-Z])"
 _PREFIX_OWNERS = np.array([*PREFIXES.values(), NONE], np.int32)
@@ -26,7 +26,7 @@ _SYMBOL = r"[A-Za-z]+-?[A-Z\d][\w-]*"
 _REWRITES = (
     (rf"(?i)^(?:(?:{_LEADING})[ -])+|[ -](?:{_TRAILING})$| ?\(?[-+]/[-+]\)?$| ?\([^()]{{2,}}\)", ""),
     (r"(?i)(tumo)u(r)|(homolog)ue|^pro(caspase)", r"\1\2\3\4"),
-    (r"([A-Z\d]|[a-z]{4})s($|[ -]\d)", r"\1\2"),
+    (r"([A-Z\d]|[a-z]{3})s($|[ -]\d)", r"\1\2"),
     (r"\b(?:type )?IV\b", "4"),
     (r"\b(?:type )?III\b", "3"),
     (r"\b(?:type )?II\b", "2"),

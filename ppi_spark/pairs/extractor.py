@@ -62,7 +62,7 @@ class Extractor:
     def load(cls, model: Location | None, genes: GeneIndex) -> "Extractor":
         """The model in a folder, or the shipped one, with the tagger and parser that it was trained with."""
         pairs = PairModel.load(model)
-        return cls(pairs, genes, Tagger.behind(pairs.folder), Parser.behind(pairs.folder))
+        return cls(pairs, genes, Tagger.used_by(pairs.folder), Parser.used_by(pairs.folder))
 
     @property
     def threshold(self) -> float:

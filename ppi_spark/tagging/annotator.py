@@ -24,7 +24,7 @@ class Annotator:
         return cls(ModelFolder.load(cls.KIND, cls.FORMAT_VERSION, location))
 
     @classmethod
-    def behind(cls, model: ModelFolder) -> Self:
+    def used_by(cls, model: ModelFolder) -> Self:
         """The one that a model was trained with."""
         prefix = f"{cls.KIND}."
         files = {
@@ -37,7 +37,7 @@ class Annotator:
         return found
 
     def attached_to(self, model: ModelFolder) -> ModelFolder:
-        """A model that was trained with this one, in the form in which `behind` finds it again."""
+        """A model that was trained with this one, in the form in which `used_by` finds it again."""
         if model.info.get(self.KIND, self.fingerprint) != self.fingerprint:
             raise InputError(
                 f"the features were made with another {self.KIND}; name that one with --{self.KIND}"

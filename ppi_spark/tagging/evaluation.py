@@ -8,9 +8,10 @@ from ppi_spark.errors import InputError
 from ppi_spark.evaluation.metrics import Confusion
 from ppi_spark.evaluation.report import Cell, Report, Table
 from ppi_spark.formats.corpora.tagged_text import TaggedText
-from ppi_spark.tagging.labels import ENTITY_TYPES, GENE_TYPES
+from ppi_spark.tagging.labels import ENTITY_TYPES, GENE_TYPES, OTHER, PARTNER_TYPES, Spans
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
+from ppi_spark.tagging.training.partners import marks_families
 from ppi_spark.tagging.training.projection import ENTITY_LABELS, GENE_LABELS, Projection, head_of
 from ppi_spark.tagging.training.scoring import attachment_scores, exact_matches, overlap_rates, tag_accuracy
 
@@ -22,8 +23,10 @@ def tagger_report(corpora: Sequence[TaggedText], tagger: Tagger, parser: Parser)
     """A table for each corpus. Documents that a model was trained on are left out, and counted."""
     tables = []
     for whole in corpora:
-        head = head_of(whole)
-        seen = tagger.training_documents(head).tolist()
+        head = "partners" if marks_families(whole) else head_of(whole)
+        seen = tagger.training_documents(tagger.mentions_head if head == "partners" else head).tolist()
+        if head == "genes":
+            seen += tagger.training_documents(tagger.mentions_head).tolist()
         if whole.is_treebank:
             seen += parser.training_documents.tolist()
         corpus = whole.without(set(seen))
@@ -34,7 +37,7 @@ def tagger_report(corpora: Sequence[TaggedText], tagger: Tagger, parser: Parser)
         if head == "pos":
             columns, rows = _word_rows(projection, tagged, parser)
         else:
-            columns, rows = (_gene_rows if head == "genes" else _entity_rows)(projection, tagged)
+            columns, rows = _SPAN_ROWS[head](projection, tagged)
         left_out = len(whole.documents - corpus.documents)
         note = f"{len(corpus.documents):,} documents. Left out, as they were trained on: {left_out:,}."
         tables.append(Table(corpus.name, columns, rows, note))
@@ -62,6 +65,24 @@ def _gene_rows(projection: Projection, tagged: Tagged) -> tuple[list[str], list[
     rows: list[list[Cell]] = [
         ["gene names, exact span", exact.precision, exact.recall, exact.f1],
         ["gene names, overlapping", *overlap_rates(projection, tagged.genes, GENE_LABELS)],
+        ["partners, overlapping", *overlap_rates(projection, _partners(tagged), GENE_LABELS)],
         ["protein, DNA or RNA, overlapping", *overlap_rates(projection, molecules, GENE_LABELS)],
     ]
     return ["Found", *_RATES], rows
+
+
+def _partner_rows(projection: Projection, tagged: Tagged) -> tuple[list[str], list[list[Cell]]]:
+    kinds = {name: number for number, name in enumerate(PARTNER_TYPES[:OTHER])}
+    counts = exact_matches(projection, tagged.partners, kinds, list(kinds))
+    rows: list[list[Cell]] = [
+        [f"{name}, exact span", c.precision, c.recall, c.f1] for name, c in counts.items()
+    ]
+    rows.append(["partners, overlapping", *overlap_rates(projection, _partners(tagged), kinds)])
+    return ["Found", *_RATES], rows
+
+
+def _partners(tagged: Tagged) -> Spans:
+    return tagged.partners.where(tagged.partners.type != OTHER)
+
+
+_SPAN_ROWS = {"entities": _entity_rows, "genes": _gene_rows, "partners": _partner_rows}

@@ -157,7 +157,7 @@ class TriageModel:
         """The model in a folder, or the shipped one."""
         folder = ModelFolder.load(KIND, FORMAT_VERSION, location)
         if Tagger.KIND in folder.info:
-            Tagger.behind(folder)  # Refuses a model whose features came from another tagger.
+            Tagger.used_by(folder)  # Refuses a model whose features came from another tagger.
         try:
             model = cls._from_folder(folder)
         except (KeyError, ValueError, TypeError) as error:

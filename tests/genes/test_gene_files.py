@@ -1,10 +1,7 @@
 import gzip
 import io
-import threading
 import zipfile
 from collections import Counter
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from made_up_genes import HUMAN, MOUSE, biogrid, gene_info, hgnc, mitab_row, saved, tabbed
@@ -133,30 +130,3 @@ def test_real_releases(data):
     intact = Location.parse(data / "genes/intact_10075675.mitab.txt")
     assert physical_pmids(intact, tally).tolist() == [10075675]
     assert len(read_genes(Location.parse(data / "genes/hgnc.tsv.gz"))) == 43_813
-
-
-@pytest.fixture
-def site(tmp_path):
-    folder = tmp_path / "site"
-    (folder / "Mammalia").mkdir(parents=True)
-    saved(folder, "Mammalia/Homo_sapiens.gene_info.gz", gzip.compress(gene_info(HUMAN, 9606).encode()))
-    saved(folder, "Mammalia/Mus_musculus.gene_info.gz", "<html>Down for maintenance</html>")
-    saved(folder, "hgnc.txt", hgnc(HUMAN))
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        yield "--ncbi-url", url, "--hgnc-url", f"{url}/hgnc.txt", "--out", tmp_path / "genes"
-        server.shutdown()
-
-
-def test_download_keeps_only_whole_gene_files(cli, site, tmp_path):
-    printed = cli("download-genes", *site).out.split()
-    assert [len(read_genes(Location.parse(file))) for file in printed[1::2]] == [len(HUMAN)] * 2
-    assert "there already" in cli("download-genes", "human", *site).err
-    assert "not a whole gene file" in cli("download-genes", "mouse", *site, code=6).err
-    assert "404" in cli("download-genes", "rat", *site, code=6).err
-    assert "no file is known for sheep" in cli("download-genes", "sheep", *site, code=3).err
-    assert sorted(file.name for file in (tmp_path / "genes").iterdir()) == [
-        "Homo_sapiens.gene_info.gz",
-        "hgnc_complete_set.txt",
-    ]

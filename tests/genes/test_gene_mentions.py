@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_up_genes import HUMAN, gene_files, gene_info, hgnc, saved
+from made_up_genes import HUMAN, gene_files, gene_info, hgnc, saved, tagged
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import as_documents
@@ -33,21 +33,6 @@ def index(files):
     return GeneIndex.load(files)
 
 
-def unmarked(text):
-    return re.sub("[{}]", "", text)
-
-
-def tagged(*marked):
-    spans = [
-        (row, match.start() - 2 * place, match.end() - 2 * place - 2)
-        for row, text in enumerate(marked)
-        for place, match in enumerate(re.finditer(r"\{.*?\}", text))
-    ]
-    tokens = tokenise(pa.array(map(unmarked, marked), pa.string()), split_sentences=False)
-    first, stop = tokens.covering(*np.array(spans, np.int64).reshape(-1, 3).T)
-    return SimpleNamespace(tokens=tokens, partners=Spans(first, stop, np.zeros(len(first), np.uint8)))
-
-
 def column(index, text, name="gene_id"):
     return index.mentions(tagged(text))[name].to_pylist()
 
@@ -68,8 +53,11 @@ def column(index, text, name="gene_id"):
         ("{Fas} ligand binds {Fas}", [15, 14]),
         ("BRCA1 binds {BARD1}", [12, 13]),
         ("the cat sat on {p53}", [1]),
-        ("{ZORP9} binds {CAP}", [None, None]),
-        ("{cryptochrome circadian regulator 1} (CAR) binds {p53}; CAR too", [8, 8, 1, 8]),
+        ("{ZORP9} binds {p53}", [None, 1]),
+        ("{cryptochrome circadian regulator 1} (CCR) binds {p53}; CCR too", [8, 8, 1, 8]),
+        ("{CDK1}/{2} in {12} tests", [19, 20]),
+        ("{wtp53}, {BRCA1V600E} and {tumour necrosis factor}", [1, 12, 6]),
+        ("{sorbin and SH3 domain containing 1} ({ZORP9}) binds {p53}", [10, 10, 1]),
         ("{CAT} binds {PKC}", [7, None]),
         ("computed axial tomography ({CAT})", []),
     ],
@@ -95,6 +83,10 @@ def test_names(index, text, ids):
         ("{mMdm2} binds {p53}", [102, 1]),
         ("{mMdm2} of rice", [None]),
         ("unlike human {CRY1}, {CRY1} of seedlings binds {COP1}", [8, None, None]),
+        ("{mouse double minute 2} ({MDM2}) binds {p53}", [2, 2, 1]),
+        ("{MDM2} binds {p53} in a mouse xenograft", [2, 1]),
+        ("{MDM2} binds {p53} in a yeast assay", [2, 1]),
+        ("{TNF} of patients with Salmonella, Salmonella and Salmonella", [6]),
         ("HIV-1 {Tat} binds {p53}; {Tat} is small", [None, 1, None]),
     ],
 )
@@ -208,6 +200,9 @@ def test_keys_are_equal_just_when_a_plain_reading_is(spellings):
         ("IKKB", "IKKα/β", True),
         ("IKKB", "IKKß", True),
         ("IGF2", "IGF-II", True),
+        ("p53", "wtp53", True),
+        ("BRAF", "BRAFV600E", True),
+        ("tumor necrosis factor", "tumour necrosis factors", True),
         ("EGFR", "the EGF receptor", True),
         ("AT1", "at 37 degrees", False),
         ("integrin subunit beta 1", "β1 integrin", True),

@@ -148,3 +148,11 @@ def test_offsets_are_exact_in_any_text(texts):
     assert tokens.words.stem_hash[tokens.word].tolist() == stem_hashes(words).tolist()
     for first, stop in itertools.pairwise(tokens.sentence_offsets):
         assert len(set(tokens.text_of[first:stop])) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("We purified MDM2.BRCA1 binds it.", 2), ("We saw p.Arg72 and H2A.Bbd at www.NCBI.gov today.", 1)],
+)
+def test_a_stop_with_no_space_after_it_may_end_a_sentence(text, count):
+    assert len(tokenise(pa.array([text])).sentence_offsets) - 1 == count

@@ -39,12 +39,20 @@ def marks_families(corpus: TaggedText) -> bool:
     return any(span.label.lower() in ("family", "complex") for one in corpus.passages for span in one.spans)
 
 
-def allowed_partners(projection: Projection) -> LabelSets:
-    """Of mentions that overlap, the longest wins, but `cyclin E-Cdk2` is two proteins and not one complex."""
+def marked_kinds(corpus: TaggedText) -> set[int]:
+    """Those of which it marks every name. Only a corpus that goes as far as diseases marks all OTHER ones."""
+    labels = {span.label.lower() for passage in corpus.passages for span in passage.spans}
+    kinds = {KINDS_OF_LABEL[label][0] for label in labels & KINDS_OF_LABEL.keys()}
+    return kinds if _DISEASE in labels else kinds - {OTHER}
+
+
+def allowed_partners(projection: Projection, taught: set[int]) -> LabelSets:
+    """`taught` are the kinds that any corpus marks.
+
+    Of mentions that overlap, the longest wins, but `cyclin E-Cdk2` is two proteins and not one complex.
+    """
     tokens, labels = projection.tokens, [label.lower() for label in projection.labels]
-    marked = {KINDS_OF_LABEL[label][0] for label in set(labels) & KINDS_OF_LABEL.keys()}
-    # Only a corpus that goes as far as diseases marks all that is OTHER.
-    unmarked = {PROTEIN, FAMILY, COMPLEX} - marked | ({OTHER} if _DISEASE not in labels else set())
+    unmarked = taught - marked_kinds(projection.corpus)
     allowed = np.full(len(tokens), 1 << OUTSIDE | _anywhere_in(*unmarked), np.int64)
 
     firsts, stops = projection.covered

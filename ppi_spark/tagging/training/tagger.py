@@ -21,7 +21,7 @@ from ppi_spark.tagging.templates import REACH, Line, Templates
 from ppi_spark.tagging.training.crf import LabelSets
 from ppi_spark.tagging.training.fitting import fit_weights
 from ppi_spark.tagging.training.heads import HEADS, Head
-from ppi_spark.tagging.training.partners import allowed_partners, marks_families
+from ppi_spark.tagging.training.partners import allowed_partners, marked_kinds, marks_families
 from ppi_spark.tagging.training.projection import (
     ENTITY_LABELS,
     GENE_LABELS,
@@ -91,11 +91,12 @@ def _lessons(
 ) -> dict[str, list[Lesson]]:
     lessons: dict[str, list[Lesson]] = {}
     are_partners = any(map(marks_families, corpora))
+    taught = {kind for corpus in (*corpora, *auxiliary) for kind in marked_kinds(corpus)}
     for place, corpus in enumerate([*corpora, *auxiliary]):
         projection = Projection.of(corpus)
         name = "partners" if are_partners and not corpus.are_words else head_of(corpus)
         if name == "partners":
-            allowed = allowed_partners(projection)
+            allowed = allowed_partners(projection, taught)
         elif name == "pos":
             allowed = allowed_tags(projection)
         else:
