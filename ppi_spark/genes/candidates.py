@@ -20,6 +20,7 @@ from ppi_spark.text.tokens import Tokens
 Evidence = dict[str, np.ndarray]
 
 _STRONG_KINDS = "symbol", "usual name", "full name"
+_CLEAR_LEAD = np.log(2)
 _STEM_LETTERS = 5
 # A long form that is no gene name rules out a gene whose names lack this share of its words.
 _CONTRARY = 0.6
@@ -83,12 +84,22 @@ def find_candidates(
         "times listed": np.log(np.bincount(row, minlength=len(pairs))),
         "kin in the text": _has_kin(dictionary, text, group, gene, own["symbol"] | evidence["only gene"])
         * 1.0,
-        "articles on it": dictionary.articles(gene),
-        "names listed": np.log(dictionary.name_counts[gene]),
         "its words in the text": np.log1p(shared_words(tokens, text, dictionary.genes["about"], gene)),
     }
     for name, values in compared.items():
         evidence |= {name: values, f"lead in {name}": values - _best_other(values, rivals)}
+    priors = {
+        "articles on it": dictionary.articles(gene),
+        "names listed": np.log(dictionary.name_counts[gene]),
+    }
+    for name, values in priors.items():
+        # Being a little better known must not settle an ambiguous name.
+        lead = values - _best_other(values, rivals)
+        is_clear = np.abs(lead) > _CLEAR_LEAD
+        evidence |= {
+            name: np.where(is_clear, values, best_of(values, rivals)),
+            f"lead in {name}": lead * is_clear,
+        }
     evidence |= _species_fit(
         text,
         dictionary.taxon[gene],

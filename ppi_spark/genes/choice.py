@@ -79,7 +79,12 @@ def list_options(
         is_unclaimed = (best_of(possible, question) == 0) & dictionary.has_organism[MICE]
         possible |= _may_go_unnamed(settings, signs, mention, organism, is_unclaimed)
     possible &= (organism != UNLISTED) | (dictionary.taxon[candidates.gene[row]] == taxon)
-    row, question, mention, organism = (one[possible] for one in (row, question, mention, organism))
+    row, question, mention, organism = (
+        row[possible],
+        question[possible],
+        mention[possible],
+        organism[possible],
+    )
 
     is_local, text = organism == local[mention], settings.text[mention]
     evidence = {name: values[row] for name, values in candidates.evidence.items()}

@@ -68,7 +68,8 @@ def with_corpus(usage: Usage, corpus: Sequence[AnnotatedDocument], dictionary: G
     row_of = {gene_id: row for row, gene_id in enumerate(dictionary.genes["gene_id"].to_pylist())}
     mentions = [(place, one) for place, document in enumerate(corpus) for one in document.mentions]
     keys = name_keys(pa.array([one.text for _, one in mentions], pa.string())).tolist()
-    spelling, used, as_family, as_gene = {}, set(), set(), set()
+    spelling: dict[int, str] = {}
+    used, as_family, as_gene = set(), set(), set()
     for (place, mention), key in zip(mentions, keys, strict=True):
         rows = [row_of[gene_id] for gene_id in mention.gene_ids if gene_id in row_of]
         symbols = set(dictionary.symbol_keys[rows].tolist())
@@ -102,7 +103,7 @@ def with_corpus(usage: Usage, corpus: Sequence[AnnotatedDocument], dictionary: G
     usage = usage._replace(
         uses_of_name=usage.uses_of_name.plus(Counts.of(np.array([key for _, key in used]))),
         uses_for_gene=usage.uses_for_gene.plus(Counts.of(paired(name, symbol))),
-        usual_names=np.append(usage.usual_names, np.array([spelling[key] for key, _ in usual], str)),
+        usual_names=np.append(usage.usual_names, np.array([spelling[key] for key, _ in usual], np.str_)),
         usual_symbols=np.append(usage.usual_symbols, np.array([symbol for _, symbol in usual], np.int64)),
         family_keys=np.append(usage.family_keys, family_keys),
         family_is_complex=np.append(usage.family_is_complex, np.zeros(len(family_keys), bool)),

@@ -25,6 +25,8 @@ SYMBOL, USUAL_NAME, SYNONYM, FULL_NAME, OTHER_NAME = range(len(KINDS))
 
 # A name of more genes, such as "hypothetical protein", tells nothing and would swell every look-up.
 _MOST_ENTRIES = 200
+# Only human genes are counted, and a yeast gene is not obscure for that.
+_USUAL_ARTICLES = 200
 # Where no file says which entries are Swiss-Prot's, their first letter tells for 96% of human genes.
 _REVIEWED_LETTERS = pa.array(["P", "O", "Q"])
 
@@ -155,7 +157,8 @@ class GeneDictionary:
         by_symbol = self.usage.articles_by_symbol.find(self.symbol_keys[gene])
         by_id = self.usage.articles_by_id.find(self.genes["gene_id"].to_numpy()[gene])
         # The id finds a gene that has been renamed.
-        return np.log1p(np.where(by_symbol > 0, by_symbol, by_id) * np.isin(self.taxon[gene], VERTEBRATES))
+        counts = np.where(by_symbol > 0, by_symbol, by_id)
+        return np.log1p(np.where(np.isin(self.taxon[gene], VERTEBRATES), counts, _USUAL_ARTICLES))
 
     def has(self, names: pa.Array) -> Flags:
         """Whether each is a name of a gene, a family or a complex."""

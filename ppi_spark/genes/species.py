@@ -130,7 +130,7 @@ class Species:
             place,
             shares,
             in_sentence,
-            (named == NONE) & ~np.delete(votes, [HUMANS, MICE], axis=1).any(axis=1)[text],
+            (named == NONE) & (np.delete(votes, [HUMANS, MICE], axis=1).sum(axis=1)[text] == 0),
             votes,
         )
 
@@ -176,7 +176,7 @@ class Species:
         unsure = np.flatnonzero((named == NONE) & (self.votes[tokens.text_of[first], _VIRUS] > 0))
         named[unsure[pc.match_substring_regex(names.text.take(unsure), _VIRAL_PROTEIN)]] = _VIRUS
         unsure = np.flatnonzero(
-            (named == NONE) & (self.votes[:, _KINDS == "microbe"].any(axis=1)[tokens.text_of[first]])
+            (named == NONE) & (self.votes[:, _KINDS == "microbe"].sum(axis=1)[tokens.text_of[first]] > 0)
         )
         is_bacterial = pc.match_substring_regex(names.text.take(unsure), _BACTERIAL_PROTEIN)
         microbes = np.where(_KINDS == "microbe", self.votes[tokens.text_of[first[unsure[is_bacterial]]]], 0)

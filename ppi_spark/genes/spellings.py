@@ -79,7 +79,7 @@ def agreeing_hits(dictionary: GeneDictionary, spellings: Spellings, keys: Intege
     rows = np.flatnonzero((stem_of > 1) & (hits.kind[hit] >= SYNONYM) & ~agreed)
     own_stems = pc.utf8_slice_codeunits(dictionary.genes["symbol"].take(gene[rows]), 0, -1)
     kept[rows] &= name_keys(own_stems) == keys[hits.sought[hit[rows]]]
-    return Hits(*(column[hit[kept]] for column in hits)), spelling[kept]
+    return Hits._make(column[hit[kept]] for column in hits), spelling[kept]
 
 
 def has_second_name(text: Integers, gene: Integers, row: Integers, keys: Integers) -> Flags:

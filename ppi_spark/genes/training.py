@@ -150,7 +150,7 @@ def _examples(
     # Each stage learns only from the options whose being right or wrong is its own doing.
     for_name = by_a_rival | (~is_answered & ~has_other_species & is_its_species)
     for_species = np.where(is_answered, ~by_a_rival, has_other_species) / np.bincount(rivals)[rivals] + right
-    return Examples(options.evidence, right, {"name": for_name * 1.0, "species": for_species})
+    return Examples(options.evidence, right, {"name": for_name.astype(np.float64), "species": for_species})
 
 
 def fit_stage(stage: str, examples: Sequence[Examples]) -> tuple[list[str], Trees] | None:

@@ -60,7 +60,7 @@ class Usage(NamedTuple):
         )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for name, value in self._asdict().items():
             arrays |= (
                 {f"{name}.keys": value.keys, name: value.counts}

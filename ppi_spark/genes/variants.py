@@ -62,8 +62,8 @@ def _with_namesakes(dictionary: GeneDictionary, hits: Hits) -> Hits:
     is_new = ~among(paired(hits.sought[source], gene), np.sort(paired(hits.sought, hits.gene)))
     gene, source = gene[is_new], source[is_new]
     yes = np.ones(len(gene), bool)
-    borrowed = Hits(*(column[source] for column in hits))._replace(gene=gene, same_case=~yes, borrowed=yes)
-    return Hits(*map(np.concatenate, zip(hits, borrowed, strict=True)))
+    borrowed = Hits._make(column[source] for column in hits)._replace(gene=gene, same_case=~yes, borrowed=yes)
+    return Hits._make(map(np.concatenate, zip(hits, borrowed, strict=True)))
 
 
 def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:

@@ -54,7 +54,7 @@ def column(index, text, name="gene_id"):
         ("BRCA1 binds {BARD1}", [12, 13]),
         ("the cat sat on {p53}", [1]),
         ("{ZORP9} binds {p53}", [None, 1]),
-        ("{cryptochrome circadian regulator 1} (CCR) binds {p53}; CCR too", [8, 8, 1, 8]),
+        ("{catalase} (CTL) binds {p53}; CTL too", [7, 7, 1, 7]),
         ("{CDK1}/{2} in {12} tests", [19, 20]),
         ("{wtp53}, {BRCA1V600E} and {tumour necrosis factor}", [1, 12, 6]),
         ("{sorbin and SH3 domain containing 1} ({ZORP9}) binds {p53}", [10, 10, 1]),
