@@ -9,21 +9,27 @@ const typeClass = (type = "binding") =>
 /** Where the line towards `other` leaves a label. @param {Box} box @param {Box} other */
 function rim(box, other) {
   const [dx, dy] = [other.x - box.x, other.y - box.y];
-  const share = Math.min((box.width / 2 + 1) / Math.abs(dx), (BOX_HEIGHT / 2 + 1) / Math.abs(dy), 0.5);
+  const share = Math.min((box.width / 2 + 1) / Math.abs(dx), (BOX_HEIGHT / 2 + 1) / Math.abs(dy), 1);
   return { x: box.x + dx * share, y: box.y + dy * share };
 }
 
-/** @param {Line} line */
-function linePath({ source, target }) {
-  if (source === target) return `M${source.x - 9},${source.y - BOX_HEIGHT / 2}c-16,-32 34,-32 18,0`;
-  return `M${source.x},${source.y}L${target.x},${target.y}`;
+/** A homodimer is a loop, on the side that has fewer lines. @param {Line} line @param {Line[]} lines */
+function linePath({ source, target }, lines) {
+  if (source !== target) return `M${source.x},${source.y}L${target.x},${target.y}`;
+  const others = lines.flatMap((line) => (line.source === source ? line.target : line.target === source ? line.source : []));
+  const side = d3.sum(others.map(({ x, y }) => Math.sin(Math.atan2(y - source.y, x - source.x)))) < 0 ? 1 : -1;
+  return `M${source.x - 9},${source.y + (side * BOX_HEIGHT) / 2}c-16,${32 * side} 34,${32 * side} 18,0`;
 }
 
-/** An arrow's head, at the enzyme's substrate. @param {Line} line */
-function headPlace({ source, target, edge }) {
+/**
+ * A place along the part of a line that shows, turned from the enzyme to its substrate.
+ * @param {Line} line @param {number} share
+ */
+function placeOn({ source, target, edge }, share) {
   const [from, to] = edge?.enzyme === "b" ? [target, source] : [source, target];
-  const tip = rim(to, from);
-  return `translate(${tip.x},${tip.y}) rotate(${(Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI})`;
+  const [start, end] = [rim(from, to), rim(to, from)];
+  const [dx, dy] = [end.x - start.x, end.y - start.y];
+  return `translate(${start.x + dx * share},${start.y + dy * share}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
 }
 
 class Drawing {
@@ -67,13 +73,15 @@ class Drawing {
     lines.attr("class", (/** @type {Line} */ { edge }) =>
       edge ? ["link", typeClass(edge.types[0]), ...edgeMarks(edge).map(markClass)].join(" ") : "link more");
     const edges = lines.filter((/** @type {Line} */ { edge }) => edge);
-    edges.style("--width", (/** @type {{edge: Edge}} */ { edge }) => `${Math.min(6, 1.3 + 0.8 * Math.log2(edge.articles))}px`);
+    edges.style("--width", (/** @type {{edge: Edge}} */ { edge }) => `${Math.min(4.5, 1.3 + 0.55 * Math.log2(edge.articles))}px`);
     edges.on("click", (/** @type {{edge: Edge}} */ { edge }) => d3.event.defaultPrevented || this.onEdge(edge));
     edges.append("title").text((/** @type {{edge: Edge}} */ { edge }) => `${pairName(edge)}: ${counted(edge.articles, "article")}`);
     edges.append("path").attr("class", "halo");
     lines.append("path").attr("class", "stroke");
-    const directed = edges.filter((/** @type {{edge: Edge}} */ { edge }) => edge.enzyme && edge.a !== edge.b);
-    directed.append("path").attr({ class: "head", d: "M0,0L-11,-4.5L-11,4.5Z" });
+    const straight = edges.filter((/** @type {Line} */ { source, target }) => source !== target);
+    const directed = straight.filter((/** @type {{edge: Edge}} */ { edge }) => edge.enzyme);
+    directed.append("path").attr({ class: "head", d: "M8,0L-6,-6L-3,0L-6,6Z" });
+    straight.filter(".disputed").append("path").attr({ class: "cross", d: "M-5,-5L5,5M-5,5L5,-5" });
   }
 
   drawBoxes() {
@@ -104,8 +112,9 @@ class Drawing {
   }
 
   place() {
-    this.scene.selectAll(".halo, .stroke").attr("d", linePath);
-    this.scene.selectAll(".head").attr("transform", headPlace);
+    this.scene.selectAll(".halo, .stroke").attr("d", (/** @type {Line} */ line) => linePath(line, this.lines));
+    this.scene.selectAll(".head").attr("transform", (/** @type {Line} */ line) => placeOn(line, 0.6));
+    this.scene.selectAll(".cross").attr("transform", (/** @type {Line} */ line) => placeOn(line, line.edge?.enzyme ? 0.25 : 0.5));
     this.scene.selectAll(".box").attr("transform", (/** @type {Box} */ { x, y }) => `translate(${x},${y})`);
   }
 

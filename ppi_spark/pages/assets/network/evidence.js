@@ -1,9 +1,9 @@
 // The panel of one edge's sentences, for and against.
 
-const SENTENCES_AT_ONCE = 25;
+const ARTICLES_AT_ONCE = 25;
 const STANCES = {
   shown: "Stated",
-  denied: "Against",
+  denied: "Denied",
   cited: "Cited from earlier work",
   hedged: "Only asked or supposed",
 };
@@ -28,8 +28,8 @@ function showEvidence(edge) {
     element("div", "line", element("h2", "", pairName(edge)), ...edgeMarks(edge).map(markChip)),
     element("p", "facts", facts.filter(Boolean).join(" · ")),
     ...[...new Set(partners(edge))].map(geneLine),
-    ...Object.entries(STANCES).flatMap(([stance, heading]) => sentenceList(edge, stance, heading)),
-    element("p", "about", lacking > 0 && `${counted(lacking, "weaker sentence")} did not fit on this page. \`extract\` with the same question writes them all.`),
+    ...Object.entries(STANCES).flatMap(([stance, heading]) => articleList(edge, stance, heading)),
+    element("p", "about", lacking > 0 && `${counted(lacking, "weaker sentence")} did not fit on this page. Ask for this pair alone to read them all.`),
   );
 }
 
@@ -40,39 +40,41 @@ function geneLine({ name, about, gene_id }) {
 }
 
 /** @param {Edge} edge @param {string} stance @param {string} heading */
-function sentenceList(edge, stance, heading) {
+function articleList(edge, stance, heading) {
   const sentences = edge.evidence.filter((sentence) => sentence.stance === stance);
-  if (!sentences.length) return [];
+  const articles = [...Map.groupBy(sentences, ({ record }) => record).values()];
+  if (!articles.length) return [];
   const [list, more] = [element("ul", ""), element("button", "")];
   const listUpTo = (/** @type {number} */ end) => {
-    list.append(...sentences.slice(list.children.length, end).map((sentence) => sentenceItem(sentence, edge)));
-    const left = sentences.length - list.children.length;
-    Object.assign(more, { hidden: !left, textContent: `Show ${number(left)} more` });
+    list.append(...articles.slice(list.children.length, end).map((own) => articleItem(own, edge)));
+    const left = articles.length - list.children.length;
+    Object.assign(more, { hidden: !left, textContent: `Show ${counted(left, "more article")}` });
   };
-  more.onclick = () => listUpTo(sentences.length);
+  more.onclick = () => listUpTo(articles.length);
   // A long list must not bury what is said against the pair.
-  listUpTo(stance === "shown" && edge.articles_against ? 3 : SENTENCES_AT_ONCE);
-  return [element("section", stance, element("h3", "", `${heading} (${number(sentences.length)})`), list, more)];
+  listUpTo(stance === "shown" && edge.articles_against ? 3 : ARTICLES_AT_ONCE);
+  return [element("section", stance, element("h3", "", `${heading} in ${counted(articles.length, "article")}`), list, more)];
 }
 
-/** @param {Sentence} sentence @param {Edge} edge */
-function sentenceItem(sentence, edge) {
-  const article = data.articles[sentence.record];
-  const characters = [...sentence.text];
-  const spans = sentence.spans.map(([start, end]) => ({ start, end, style: "partner" }));
+/** @param {Sentence[]} sentences Of one article @param {Edge} edge */
+function articleItem(sentences, edge) {
+  const article = data.articles[sentences[0].record];
   const href = article.pmid
     ? `https://pubmed.ncbi.nlm.nih.gov/${article.pmid}/`
-    : article.doi && `https://doi.org/${encodeURI(article.doi)}`;
-  const title = article.title || "Untitled";
+    : article.doi && `https://doi.org/${encodeURIComponent(article.doi)}`;
+  const title = article.title || "(no title)";
   const source = [article.source, article.year, article.pmid && `PMID ${article.pmid}`].filter(Boolean).join(", ");
-  const facts = [sentence.claim, sentence.place, ...sentence.methods].map((fact) => fact && element("span", "mark", fact));
-  const score = element("span", "figure", `sentence score ${scoreText(sentence.score)}`);
-  return element(
-    "li",
-    "",
-    element("p", "quote", ...highlighted(characters, 0, characters.length, spans)),
-    element("p", "about", href ? link(title, href) : title, ` ${source}`),
-    element("p", "line", ...sentence.marks.map(markChip), ...facts, score),
-    extras.sentence?.({ ...sentence, article }, edge),
-  );
+  const quotes = sentences.map((sentence) => element("div", "quoted", ...quote(sentence), extras.sentence?.({ ...sentence, article }, edge)));
+  return element("li", "", ...quotes, element("p", "about", href ? link(title, href) : title, ` ${source}`));
+}
+
+/** @param {Sentence} sentence */
+function quote({ text, spans, score, claim, place, methods, marks }) {
+  const characters = [...text];
+  const names = spans.map(([start, end]) => ({ start, end, style: "partner" }));
+  const facts = [claim, place, ...methods].map((fact) => fact && element("span", "mark", fact));
+  return [
+    element("p", "quote", ...highlighted(characters, 0, characters.length, names)),
+    element("p", "line", ...marks.map(markChip), ...facts, element("span", "figure", `sentence score ${scoreText(score)}`)),
+  ];
 }

@@ -16,9 +16,12 @@ function arrange(boxes, lines, aspect) {
   seed(boxes, linesOf);
 
   // A hub's partners fill a disc around it, with the best ones nearest. Two hubs keep further apart.
-  const length = (/** @type {Line} */ line) =>
-    Math.max(...[line.source, line.target].map((box) => Math.sqrt(9000 + 1150 * linesOf(box).indexOf(line)))) +
-    8 * Math.min(8, linesOf(line.source).length - 1, linesOf(line.target).length - 1);
+  const length = (/** @type {Line} */ line) => {
+    const ends = [line.source, line.target];
+    const rank = Math.max(...ends.map((box) => linesOf(box).indexOf(line)));
+    const fewest = Math.min(9, ...ends.map((box) => linesOf(box).length));
+    return Math.sqrt(3200 + 1000 * rank) + (line.source.width + line.target.width) / 4 + 9 * (fewest - 1);
+  };
   const force = d3.layout.force().nodes(boxes).links(links).size([0, 0]);
   force.linkDistance(length).linkStrength(0.7).charge(-520).chargeDistance(420).gravity(0.05).start();
   for (let step = 0; force.alpha(); step++) {

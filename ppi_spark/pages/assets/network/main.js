@@ -1,6 +1,7 @@
 // Joins the filters, the drawing, the table and the evidence.
 
-const drawing = new Drawing(choose, openBox);
+const isNarrow = matchMedia("(max-width: 900px)").matches;
+const drawing = new Drawing(openEdge, openBox);
 const table = new PairTable(choose);
 /** @type {Edge[]} */
 let drawn = [];
@@ -31,16 +32,22 @@ function draw(chosen) {
   const filteredOut = data.edges.length - edges.length;
   byId("count").textContent = [
     `${counted(drawn.length, "pair")} drawn.`,
-    hidden.length ? `${number(hidden.length)} more, scoring ${scoreText(hidden[0].score)} or less, only in the table.` : "",
+    hidden.length ? `${counted(hidden.length, "weaker pair")} only in the table.` : "",
     filteredOut ? `The filters hide ${number(filteredOut)}.` : "",
   ].join(" ").trim();
   byId("blank").hidden = drawn.length > 0;
 }
 
+/** On a phone, the sentences are far below the drawing. @param {Edge} edge */
+function openEdge(edge) {
+  choose(edge);
+  if (isNarrow) byId("evidence").scrollIntoView();
+}
+
 /** A partner opens its one pair. A gene with several narrows the page to them. @param {Box} box */
 function openBox({ gene, more }) {
   const own = table.edges.filter(({ a, b }) => a === gene || b === gene);
-  if (own.length === 1) return choose(own[0]);
+  if (own.length === 1) return openEdge(own[0]);
   const most = /** @type {HTMLSelectElement} */ (byId("most"));
   const isAlone = own.length === table.edges.length;
   if (more && isAlone) most.selectedIndex = Math.min(most.selectedIndex + 1, most.length - 1);
@@ -66,4 +73,5 @@ byId("further").onclick = () => drawing.magnify(1 / 1.3);
 byId("fit").onclick = () => drawing.fit();
 byId("controls").oninput = refresh;
 byId("controls").onsubmit = (event) => event.preventDefault();
+if (isNarrow) control("most").value = "25";
 refresh();
