@@ -1,6 +1,7 @@
 """Fixtures that the whole suite shares."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,3 +81,36 @@ def mirror(tmp_path):
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "store"
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api")
+    program = os.environ.get("PPI_SPARK_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        pytest.skip("there is no chromium on PATH; install it, or set PPI_SPARK_CHROMIUM")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def browse(chromium):
+    """Open a file offline, in a profile of this test's own. A script error or a request fails the test."""
+    profile = chromium.new_context(offline=True, viewport={"width": 1360, "height": 860}, has_touch=True)
+    profile.set_default_timeout(20_000)
+    faults = []
+    profile.on("weberror", lambda event: faults.append(event.error))
+    profile.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+
+    def open_page(path, before=None):
+        page = profile.new_page()
+        if before:
+            page.add_init_script(before)
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    profile.close()
+    assert not faults

@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from ppi_spark.formats.interactions import PARTNER
+from ppi_spark.methods.ontology import terms
 from ppi_spark.pages import render
 from ppi_spark.pages.pairs import Row, about_partner
 from ppi_spark.pairs.network import node_keys
@@ -118,7 +119,7 @@ def _sentence(row: Row, partners: Mapping[str, Row]) -> Row:
         "score": round(row["score"], 3),
         "claim": (row["type"] or "") + (f" by {enzyme['name']}" if enzyme else ""),
         "place": row["figure"] or row["section"],
-        "methods": row["methods"] or [],
+        "methods": [terms()[method].name for method in row["methods"] or []],
         "marks": [mark for mark in (row["unreported"] and "new evidence", row["verdict"]) if mark],
         "key": row["pair_key"],
     }

@@ -44,7 +44,7 @@ function picture(drawing) {
 
 /** At three times the size, which is enough for print. @param {Blob} svg @returns {Promise<Blob>} */
 async function asPng(svg) {
-  const image = Object.assign(new Image(), { src: URL.createObjectURL(svg) });
+  const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(await svg.text())}` });
   await image.decode();
   const canvas = new OffscreenCanvas(image.width * 3, image.height * 3);
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
