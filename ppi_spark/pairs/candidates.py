@@ -17,7 +17,7 @@ from ppi_spark.text.lexicon import Lexicon
 from ppi_spark.text.tokens import Tokens, tokenise
 
 MAX_SENTENCE_MENTIONS = 40
-BATCH_PAIRS = 20_000
+BATCH_PAIRS = 50_000
 
 
 KINDS = ["protein", "family", "complex"]
@@ -49,7 +49,7 @@ class Mentions(NamedTuple):
 
     def with_pronouns(self, tokens: Tokens) -> "Mentions":
         first, stop, meant = pronouns(tokens, self.first, self.stop, self.entity)
-        more = first, stop, self.entity[meant], self.kind[meant], meant, True
+        more = Mentions(first, stop, self.entity[meant], self.kind[meant], meant, np.ones(len(meant), bool))
         places = np.searchsorted(self.first, first)
         return Mentions(*(np.insert(own, places, added) for own, added in zip(self, more, strict=True)))
 

@@ -126,7 +126,7 @@ class Extractor:
         for batch in text_candidates(tagged, mentions, tally, self.model.reads_context, wanted):
             if not (scored := self._screened(batch, candidates)):
                 continue
-            rows = np.flatnonzero((scored.scores >= self.threshold) | candidates)
+            rows: Integers = np.flatnonzero((scored.scores >= self.threshold) | candidates)
             if not candidates:
                 distinct = without_repeats(scored.analysis, rows, scored.scores, genes, favoured)
                 tally["pairs left out: said again in their sentence"] += len(rows) - len(distinct)

@@ -47,7 +47,10 @@ class Learners(NamedTuple):
 
     def opinions(self, gram_sums: Floats, measured: Measured) -> dict[str, NDArray[Any]]:
         """What the calibration weighs. A homodimer is found by rule, so only the article counts for it."""
-        opinions = {"grams": gram_sums + self.bias, "trees": tree_margins(self.trees, self.names, measured)}
+        opinions: Measured = {
+            "grams": gram_sums + self.bias,
+            "trees": tree_margins(self.trees, self.names, measured),
+        }
         if "triage" not in measured:
             return opinions
         itself = measured["same_mention"] > 0

@@ -158,7 +158,7 @@ def _document(article: str, text: str, record: dict[str, Any], tally: Tally) -> 
         if not 0 <= start < end <= len(text):
             raise ValueError(f"{entity['text']!r} has offsets outside the text")
         kinds = {_OUT_OF_SCOPE: None, _NO_PROTEIN: f"?{key}"}
-        names.append(Name(start, end, kinds.get(entity.get("type"), partner[key])))
+        names.append(Name(start, end, kinds.get(entity.get("type", ""), partner[key])))
 
     labels = []
     for label, pair in listed:

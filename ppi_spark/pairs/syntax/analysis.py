@@ -80,7 +80,7 @@ class Analysis:
         # "C does not bind the A-B complex" takes that complex for granted.
         denied_whole = outline.near(outline.reads("no"), outline.a - 1)
         stated &= ~outline.written_as_one | denied_whole | (outline.candidates.a == outline.candidates.b)
-        return stated & (self.mutation < 0) & ~scopes.is_conditional(self.outline)
+        return stated & (self.mutation < 0) & ~scopes.is_conditional(outline) & ~scopes.is_contrasted(outline)
 
     @cached_property
     def mutation(self) -> Integers:

@@ -45,11 +45,19 @@ def denial_scope(outline: Outline) -> Flags:
     return negation_scope(outline, outline.before(other_matter))
 
 
+def is_contrasted(outline: Outline) -> Flags:
+    """Whether each pair's first name stands as in "unlike A, C does not bind B"."""
+    leads = outline.reads("unlike") | outline.reads("to with") & outline.after(outline.reads("contrast"))
+    return outline.near(leads, outline.bare_lists.first[outline.a] - 1) & (
+        count_between(outline.tagged_as(","), outline.a, outline.b) > 0
+    )
+
+
 def is_conditional(outline: Outline) -> Flags:
     """Whether each pair's sentence names a condition, so that a denial implies binding at other times."""
     absent = outline.reads("absence") & outline.after(outline.after(outline.reads("in")))
     changed = outline.reads(_ALTERED_FORMS) & outline.before(outline.is_name)
-    conditions = absent | changed | outline.reads("unless until without")
+    conditions = absent | changed | outline.reads("unless until without lose lost")
     return count_between(conditions, outline.start - 1, outline.stop) > 0
 
 

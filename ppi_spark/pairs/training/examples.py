@@ -44,7 +44,7 @@ class Examples:
         _, surface, parsed, measured = Features.of(analysis)
         halves = sparse.hstack([_summed(surface), _summed(parsed)], "csr")
         given = articles, labels, 1, bags, reactions, False
-        keys = {
+        keys: Measured = {
             name: np.broadcast_to(np.asarray(values, kind), len(analysis.outline.a))
             for (name, kind), values in zip(KEYS.items(), given, strict=True)
         }
