@@ -24,7 +24,8 @@ def download_genes(
     ] = None,
     overwrite: Overwrite = False,
     ncbi_url: Annotated[
-        str | None, _mirror("NCBI's GENE_INFO folder. Other sites are then reached only by their own options")
+        str | None,
+        _mirror("NCBI's GENE_INFO folder. With any mirror, a site with none gives only tables of genes"),
     ] = None,
     hgnc_url: Annotated[str | None, _mirror("HGNC's complete set")] = None,
     uniprot_url: Annotated[str | None, _mirror("UniProt's `uniprotkb/stream`")] = None,
@@ -47,8 +48,10 @@ def download_genes(
     asked = [sources_of(name) for name in species or ["human", "hgnc"]]
     tables = dict.fromkeys(sources[0] for sources in asked)
     wanted = dict.fromkeys([*tables, *(source for sources in asked for source in sources)])
-    # Whoever needs a mirror of NCBI probably cannot reach the other sites either.
-    sources = [source for source in wanted if source in tables or given[source.site] or not ncbi_url]
+    # Whoever needs a mirror of one site probably cannot reach the others either.
+    sources = [
+        source for source in wanted if source in tables or given[source.site] or not any(given.values())
+    ]
     tally = Tally(f"files not fetched: give --{one.site}-url" for one in wanted if one not in sources)
     folder = Location.parse(out) if out else data_folder()
     urls = {site: url or URLS[site] for site, url in given.items()}

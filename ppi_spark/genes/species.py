@@ -22,7 +22,7 @@ MAMMAL_NUMBERS = np.flatnonzero(_KINDS == "mammal")
 _YEAST, _VIRUS, _ANY_PLANT = NUMBERS["yeast"], NUMBERS["viruses"], NUMBERS["plants"]
 # Many of these are also names of their hosts' genes.
 _VIRAL_PROTEIN = (
-    r"(?i)^(tat|rev|nef|gag|pol|env|tax|rex|core|np|ha|na|pa|pb[12]|[elm]\d[ab]?"
+    r"(?i)^(tat|rev|nef|gag|pol|env|tax|rex|core|gp(41|120|160)|np|ha|na|pa|pb[12]|[elm]\d[ab]?"
     r"|(nsp?|vp|lmp|ie|ul|orf)-?\d+[a-c]?)\b"
 )
 _BACTERIAL_PROTEIN = r"^[A-Za-z][a-z]{2}[A-Z]$"
@@ -68,6 +68,8 @@ class Species:
     of_token: Numbers
     votes: Floats
     """For each text and organism, how often it is named."""
+    is_on_yeast: Flags
+    """For each text, whether yeast is its subject, and not perhaps just the host of an assay."""
 
     @classmethod
     def of(
@@ -88,13 +90,16 @@ class Species:
         # Beside the name of another fungus, "yeast" means that one.
         fungi = votes[:, _KINDS == "fungus"].sum(axis=1) > votes[:, _YEAST]
         precise = np.isin(tokens.lower[named], hash_words(["cerevisiae", "saccharomyces"]))
+        is_budding = tokens.lower[named - 1] == hash_words(["budding"])[0]
+        is_on_yeast = np.zeros(len(votes), bool)
+        is_on_yeast[text[(of_token[named] == _YEAST) & (in_title | is_budding)]] = True
         fungi[text[precise]] = False
         votes[fungi, _YEAST] = 0
         if mesh is not None:
             votes += organisms_in_mesh(mesh) & ~votes[:, ~_HOSTS & (_KINDS != "microbe")].any(
                 axis=1, keepdims=True
             )
-        return cls(tokens, of_token, votes)
+        return cls(tokens, of_token, votes, is_on_yeast)
 
     def settings(
         self,
@@ -155,8 +160,7 @@ class Species:
         # Words such as "seedling" fit every plant.
         telling = ~_HOSTS & ((np.arange(len(_HOSTS)) != _ANY_PLANT) | ~is_plant[default])
         silent = ~self.votes[text][:, telling].any(axis=1)
-        # Yeast as a mere host is seldom named twice, or in the title.
-        silent &= self.votes[text, _YEAST] < _TITLE_VOTES
+        silent &= ~self.is_on_yeast[text]
         votes[:, _ANY_PLANT] = 0
         votes[:, default] += np.where(votes[:, default] > 0, _NAMED_DEFAULT_VOTE, _DEFAULT_VOTE * silent)
         rows = np.flatnonzero((nearby != NONE) & (votes[np.arange(len(text)), nearby] > 0))

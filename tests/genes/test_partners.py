@@ -175,6 +175,7 @@ def test_the_shipped_models_on_real_gene_files(data):
         "RAD54 binds RAD51 in human cells.": ["RAD54L", "RAD51"],
         "The APC/C binds CDC20 and calmodulin.": ["APC_C", "CDC20", "CALM"],
         "Hdm2 binds p53 in mouse fibroblasts.": ["MDM2", "Trp53"],
+        "MDM2 binds p53 in yeast. Mutants of MDM2 grew in yeast.": ["MDM2", "TP53", "MDM2"],
         "AKT1 binds PtdIns(3,4,5)P3 in COS-7.": ["AKT1"],
         "In Drosophila, Hippo binds Salvador.": ["Hippo", "Salvador"],
     }
