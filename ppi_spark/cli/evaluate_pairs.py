@@ -120,6 +120,7 @@ def evaluate_pairs(
     folder = optional_output(out, overwrite)
 
     from ppi_spark.formats.documents import Tally
+    from ppi_spark.genes.files import find_gene_files
     from ppi_spark.genes.index import GeneIndex
     from ppi_spark.pairs.evaluation import Evaluation
     from ppi_spark.pairs.extractor import Extractor
@@ -128,7 +129,7 @@ def evaluate_pairs(
     tally, trained = Tally(), None if model == "shipped" else optional_location(model)
     reader = recipe.reader(tally)
     if model or genes:
-        extractor = Extractor.load(trained, GeneIndex.load(locations(genes), taxon))
+        extractor = Extractor.load(trained, GeneIndex.load(find_gene_files(genes or []), taxon))
         evaluation = Evaluation(Recipe(extractor.tagger, extractor.parser), {}, raw_text, tally)
         for file in locations(corpora):
             if genes:

@@ -78,7 +78,8 @@ def fetch(
 
 def _gene_names(lists: list[str], gene_files: list[str] | None, tally: Counter[str]) -> list[str]:
     from ppi_spark.formats.databases.gene_lists import read_gene_list
+    from ppi_spark.genes.files import find_gene_files
     from ppi_spark.genes.lists import search_names
 
     asked = [name for given in lists for name in read_gene_list(given)]
-    return search_names(asked, locations(gene_files), tally)
+    return search_names(asked, find_gene_files(gene_files or []), tally)

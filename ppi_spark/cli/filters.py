@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from ppi_spark.cli.console import note
-from ppi_spark.cli.places import locations
 from ppi_spark.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ class FilterOptions:
         Names, _flag("--gene-list", "LIST", "Mentions any of TP53,MDM2,... or of a file of symbols.")
     ] = None
     gene_synonyms: Annotated[
-        Names, _flag("--gene-synonyms", "FILE", "A gene_info or HGNC file, for --gene-list's other names.")
+        Names, _flag("--gene-synonyms", "FILE", "What --genes takes, for --gene-list's other names.")
     ] = None
     method: Annotated[
         Names, _flag("--method", "TERM", "A detection method and those below it: MI:0018, or 'two hybrid'.")
@@ -67,6 +66,7 @@ class FilterOptions:
 
     def filters(self) -> "Filters":
         from ppi_spark.formats.databases.gene_lists import read_gene_list
+        from ppi_spark.genes.files import find_gene_files
         from ppi_spark.pipeline.filters import Filters
 
         since, until = parse_dates(self.since, self.until)
@@ -80,7 +80,7 @@ class FilterOptions:
             species=tuple(map(_taxon, self.species or ())),
             named_species_only=self.named_species_only,
             gene_list=tuple(name for given in self.gene_list or () for name in read_gene_list(given)),
-            gene_synonyms=tuple(file.uri for file in locations(self.gene_synonyms)),
+            gene_synonyms=tuple(file.uri for file in find_gene_files(self.gene_synonyms or [])),
             since=since,
             until=until,
             min_score=self.min_score,
