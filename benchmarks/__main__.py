@@ -13,7 +13,7 @@ from benchmarks.catalogue import GROUPS
 from benchmarks.harness import ROOT, Bench, print_row
 
 # Each is a module with a `run`, about one question.
-STUDIES = ["tagging", "templates", "formats", "exports", "rerank"]
+STUDIES = ["tagging", "templates", "formats", "exports", "full_text", "rerank"]
 LONG_STUDIES = ["lookups", "queues", "learning", "nights", "awkward", "scale", "kills"]
 
 

@@ -75,6 +75,7 @@ FILES = [
     replace(_on_files("`score --rerank`", "score --rerank", "p.score(%s, rerank=True)", ""), share=0.01),
     _on_files("`tag`", "tag", "p.tag(%s)", "crfsuite"),
     _on_files("`tag --genes`", "tag --genes {genes}", "p.tag(%s, genes='{genes}')", "crfsuite"),
+    _on_files("`methods`", "methods", "p.find_methods(%s)", "pubmed_parser"),
     _on_files("`extract`", "extract", "p.extract(%s)", "pubmed_parser"),
     _on_files("`extract`, all relevant", "extract", "p.extract(%s)", "pubmed_parser", "{relevant}"),
     _on_files(

@@ -36,11 +36,11 @@ def export_network(
     """Write one row for each pair of genes, best first: as a table, a page (.html), .mitab or .graphml.
 
     Files are read here with no Java. With --store alone, the store's pairs are merged. --min-score goes by
-    each sentence's score. --known adds the column `new`.
+    each sentence's score. --known adds the column `new`. MITAB has a row for each article, pair and method.
     """
     from ppi_spark.pipeline.inputs import load_articles
     from ppi_spark.pipeline.models import ModelOptions, Models
-    from ppi_spark.pipeline.network import Network, network_suffix, write_network
+    from ppi_spark.pipeline.network import Network, network_suffix
     from ppi_spark.pipeline.network_page import documents_page, store_page, write_page
 
     target, root = optional_output(out, overwrite), optional_location(store)
@@ -56,15 +56,13 @@ def export_network(
             if page:
                 written = write_page(store_page(network, snapshot, runner), page)
             else:
-                written = write_network(network.of_store(snapshot, runner), network.schema, target)
+                written = network.write(network.stored_pairs(snapshot, runner), target)
     else:
         articles = load_articles(locations(files), search.tally, root, search.filters.of_articles)
         if page:
             written = write_page(documents_page(network, articles), page)
         else:
-            written = write_network(
-                network.of_pairs(map(search.in_documents, articles)), network.schema, target
-            )
+            written = network.write(map(network.pairs_in, articles), target)
     summary(f"Wrote {written:,} gene pairs to {target or 'standard output'}", search.tally)
     asked.report(search)
     note_bare_names(models)

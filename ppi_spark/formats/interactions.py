@@ -118,6 +118,7 @@ NETWORK = pa.schema(
         ("sentence_score", pa.float64()),
         ("interaction_word", pa.string()),
         ("speculated", pa.bool_()),
+        ("cited", pa.bool_()),
         ("record_id", pa.int64()),
         ("pmids", pa.list_(pa.int64())),
         ("pmids_against", pa.list_(pa.int64())),

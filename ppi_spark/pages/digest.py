@@ -127,9 +127,9 @@ def _by_record(table: pa.Table | None) -> defaultdict[int, list[Row]]:
 
 
 def _in_order(interactions: list[Row]) -> list[Row]:
-    """Best first, with the sentences about the same two partners together."""
+    """Best first, and shown before cited, with the sentences about the same two partners together."""
     groups = defaultdict(list)
-    for row in sorted(interactions, key=lambda row: (row["negated"], -row["score"])):
+    for row in sorted(interactions, key=lambda row: (row["negated"], bool(row.get("cited")), -row["score"])):
         groups[frozenset((row["a_name"], row["b_name"]))].append(row)
     return [row for group in groups.values() for row in group]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ppi_spark.genes.organisms import organism_of
+from ppi_spark.methods.ontology import terms
 
 Row = dict[str, Any]
 
@@ -40,7 +41,7 @@ class PageGenes:
 def pair_entry(row: Row, genes: PageGenes) -> Row:
     """A row of interactions, which has `new` if it was checked against known pairs."""
     partners = [{name[2:]: row[name] for name in row if name.startswith(side)} for side in ("a_", "b_")]
-    start, section = row["sentence_start"], row.get("section")
+    start, section, figure = row["sentence_start"], row.get("section"), row.get("figure")
     flags = {
         "negated": row["negated"],
         "speculated": row["speculated"],
@@ -48,7 +49,10 @@ def pair_entry(row: Row, genes: PageGenes) -> Row:
         "known": row.get("new") is False,
         "new": row.get("new") and row["interacts"],
         f"mutation {row.get('mutation')}": row.get("mutation"),
-        str(section): section not in _IN_THE_RECORD,
+        "cited": row.get("cited"),
+        str(section): section not in _IN_THE_RECORD and not (figure and section in ("figure", "table")),
+        str(figure): figure,
+        **{terms()[method].name: True for method in row.get("methods") or ()},
     }
     enzyme = f" by {row[row['enzyme'] + '_name']}" if row.get("enzyme") else ""
     return {

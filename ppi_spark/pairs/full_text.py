@@ -55,9 +55,7 @@ def search_passages(
     tally[SEARCHED] += len(rows)
     for batch in article_batches(articles.take(rows)):
         texts = ArticleTexts.of(batch)
-        tokens = _only(
-            texts.tokens, _telling_sentences(texts, candidates or not extractor.model.needs_contact_word)
-        )
+        tokens = _only(texts.tokens, _telling_sentences(texts, candidates or not extractor.model.screen))
         tagged, mentions = extractor.tagger.tag(tokens), _mentions(extractor, batch, texts, tokens)
         text, article = tokens.text_of[mentions["first_token"]], rows[texts.document]
         favoured = (
@@ -96,7 +94,7 @@ def _telling_sentences(texts: ArticleTexts, every_sentence: bool) -> Flags:
     def holding(flagged: np.ndarray) -> Flags:
         return np.bincount(tokens.sentence_of[flagged], minlength=len(tokens.sentence_offsets) - 1) > 0
 
-    claims = contact_sentences(tokens) | holding(self_words(tokens.words)[tokens.word]) | every_sentence
+    claims = contact_sentences(tokens) | holding(self_words(tokens.words.lower)[tokens.word]) | every_sentence
     referring = claims & holding(tokens.words.among("it its this")[tokens.word])
     claims[:-1] |= referring[1:]
     # The species of a methods section are those of its antibodies, sera and hosts.

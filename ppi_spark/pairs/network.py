@@ -22,7 +22,7 @@ EVIDENCE = pa.schema(
     [
         *for_both(PARTNER),
         *map(INTERACTIONS.field, ["score", "sentence", "type", "interaction_word", "a_start", "b_start"]),
-        *map(INTERACTIONS.field, ["negated", "speculated"]),
+        *map(INTERACTIONS.field, ["negated", "speculated", "cited"]),
         *map(DOCUMENTS.field, [*LINK_COLUMNS, "pmid", "year", "retracted"]),
         ("a_node", pa.int64()),
         ("b_node", pa.int64()),
@@ -41,8 +41,15 @@ SCORE_TERMS = {
 }
 """An edge's log-odds of being curated: terms in SQL, with their weights from `python -m benchmarks.edges`."""
 
-# A plain statement comes before a hedged one, whatever their scores. The rest only breaks ties.
-STRENGTH = "(negated, speculated, -score, -record_id, least(a_start, b_start), greatest(a_start, b_start))"
+ONLY_CITED = -1.0
+"""Added where no article shows the pair. It is set, not fitted, to outweigh any sentence's score."""
+
+# Whatever their scores, what an article shows comes before what it cites, and that before what it supposes.
+# The rest only breaks ties.
+STRENGTH = """(
+    negated, speculated, coalesce(cited, false), -score,
+    -record_id, least(a_start, b_start), greatest(a_start, b_start), sentence
+)"""
 
 _LINKS = """
     select distinct record_id, preprint_pmid, paper_pmid from evidence
@@ -68,7 +75,8 @@ _CLAIMS = f"""
 A work is against a pair if it denies it and never plainly states it.
 """
 
-_LOG_ODDS = " + ".join(f"{weight} * ({term})" for term, weight in SCORE_TERMS.items())
+_TERMS = SCORE_TERMS | {"if(cited, 1, 0)": ONLY_CITED}
+_LOG_ODDS = " + ".join(f"{weight} * ({term})" for term, weight in _TERMS.items())
 _EDGES = f"""
     with totals as (
         select arg_min(best, {STRENGTH}) filter (not against) as best,

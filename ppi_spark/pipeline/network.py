@@ -9,16 +9,19 @@ import pyarrow as pa
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
+from ppi_spark.formats.documents import DOCUMENTS
 from ppi_spark.formats.interactions import NETWORK, NEW
 from ppi_spark.formats.output.graphml import graphml_bytes
 from ppi_spark.formats.output.mitab import mitab_bytes
 from ppi_spark.formats.writing import TABLE_SUFFIXES, output_suffix, write_pieces, write_tables
+from ppi_spark.pairs.drafts import DRAFTABLE, drafts_of
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pairs.network import as_human, claims_of, edges_in, network_of, node_keys
 from ppi_spark.pairs.quotes import QUOTABLE, Quoted, sentences_of
 from ppi_spark.pipeline.pair_search import PairSearch
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
+from ppi_spark.store.schemas import STORED_INTERACTIONS
 from ppi_spark.store.snapshot import Snapshot
 
 _NOVELTY = {
@@ -44,7 +47,11 @@ class Network:
         return NETWORK.append(NEW) if self.known_files else NETWORK
 
     def of_documents(self, documents: pa.Table) -> Iterator[pa.Table]:
-        return self.of_pairs([self.search.in_documents(documents)])
+        return self.of_pairs([self.pairs_in(documents)])
+
+    def pairs_in(self, documents: pa.Table) -> pa.Table:
+        """With the DOI, which is all that a publisher's full text may have."""
+        return self.search.in_documents(documents, STORED_INTERACTIONS.append(DOCUMENTS.field("doi")))
 
     def of_store(self, snapshot: Snapshot, runner: Runner) -> Iterator[pa.Table]:
         return self.of_pairs(self.stored_pairs(snapshot, runner))
@@ -77,6 +84,16 @@ class Network:
                 total += len(edges)
             edges = joined(best, self.schema)
             return Quoted(edges, sentences_of(edges, claims, most_sentences), total)
+
+    def write(self, pairs: Iterable[pa.Table], out: Location | None) -> int:
+        """Returns the number of edges. MITAB has a row for each article, pair and method."""
+        if network_suffix(out) != ".mitab":
+            return write_network(self.of_pairs(pairs), self.schema, out)
+        known, sizes = self._known, list[int]()
+        with claims_of(self._merged(pairs), DRAFTABLE, self.search.tally) as claims:
+            edges = _counted((self._finished(found, known) for found in edges_in(claims)), sizes)
+            write_pieces(mitab_bytes(drafts_of(edges, claims), bool(known)), out)
+        return sum(sizes)
 
     def _merged(self, pairs: Iterable[pa.Table]) -> Iterable[pa.Table]:
         if not self.orthologues:
@@ -117,16 +134,14 @@ def write_network(network: Iterable[pa.Table], schema: pa.Schema, out: Location 
     """Returns the number of edges."""
     sizes: list[int] = []
 
-    def counted() -> Iterator[pa.Table]:
-        for edges in network:
-            sizes.append(len(edges))
-            yield edges
-
-    match network_suffix(out):
-        case ".mitab":
-            write_pieces(mitab_bytes(counted()), out)
-        case ".graphml":
-            write_pieces(graphml_bytes(counted(), schema, node_keys), out)
-        case _:
-            write_tables(counted(), schema, out)
+    if network_suffix(out) == ".graphml":
+        write_pieces(graphml_bytes(_counted(network, sizes), schema, node_keys), out)
+    else:
+        write_tables(_counted(network, sizes), schema, out)
     return sum(sizes)
+
+
+def _counted(network: Iterable[pa.Table], sizes: list[int]) -> Iterator[pa.Table]:
+    for edges in network:
+        sizes.append(len(edges))
+        yield edges

@@ -7,7 +7,8 @@ from ppi_spark.formats.full_text.labels import FIGURE, figure_label
 
 _LETTERS = r"[A-Za-z](?:(?:\s?[-–,]\s?|,? and | & )[A-Za-z])*"
 _CITED_PANELS = re.compile(rf"(?:,? (?!a \w))?({_LETTERS})\b")
-_OPENING = re.compile(rf"\(({_LETTERS})\)|({_LETTERS})[).,:]\s|([a-z](?:[-–,] ?[a-z])*) [A-Z]")
+# A title of one word is taken for the start of the next sentence.
+_OPENING = re.compile(rf"(?:\w+\. )?\(({_LETTERS})\)|({_LETTERS})[).,:]\s|([a-z](?:[-–,] ?[a-z])*) [A-Z]")
 
 
 class Reference(NamedTuple):

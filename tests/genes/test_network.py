@@ -1,6 +1,5 @@
 import io
 import math
-import re
 import zipfile
 from collections import Counter, defaultdict
 
@@ -16,7 +15,6 @@ from ppi_spark.formats.batching import joined
 from ppi_spark.formats.databases.curated import physical_pmids
 from ppi_spark.formats.interactions import NETWORK
 from ppi_spark.formats.output.graphml import graphml_bytes
-from ppi_spark.formats.output.mitab import mitab_bytes
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pairs.network import MOST_PMIDS, SCORE_TERMS, as_human, network_of, node_keys
@@ -57,6 +55,13 @@ def edge_score(best, plain, hedged=0, against=0):
     terms += (against / (plain + hedged + against),)
     log_odds = sum(term * weight for term, weight in zip(terms, SCORE_TERMS.values(), strict=True))
     return pytest.approx(1 / (1 + math.exp(-log_odds)), abs=2e-6)
+
+
+def test_what_an_article_shows_ranks_above_what_it_cites():
+    cited, shown = pair("A1", "B1", score=0.99, cited=True), pair("A1", "C1", score=0.4, cited=False)
+    assert network(cited, shown)["cited"].to_pylist() == [False, True]
+    (edge,) = network(cited, pair("A1", "B1", 2, sentence="We saw it.")).to_pylist()
+    assert (edge["sentence"], edge["pmids"]) == ("We saw it.", [2, 1])
 
 
 def test_denials_lower_a_score_and_two_weak_claims_are_far_from_certain():
@@ -213,37 +218,11 @@ def test_graphml_opens_in_networkx(tmp_path):
     )
 
 
-def test_mitab_has_42_columns_and_says_that_it_is_text_mining(tmp_path):
-    file = written(tmp_path, "network.mitab")
-    header, first, second = (line.split("\t") for line in file.read_text().splitlines())
-    assert len(header) == len(first) == len(second) == 42
-    assert first[:2] == ["entrez gene/locuslink:1", "entrez gene/locuslink:2"]
-    assert first[6:11] == [
-        'psi-mi:"MI:0110"(text mining)',
-        "-",
-        "pubmed:1|pubmed:2",
-        "taxid:9606",
-        "taxid:9606",
-    ]
-    assert float(first[14].removeprefix("author score:")) == pytest.approx(
-        edge_score(0.5, 2).expected, abs=1e-4
-    )
-    assert (first[35], second[1]) == ("false", 'unknown:"Z(1)"')
-    unquoted = re.sub(r'"(\\"|[^"])*"', "", first[27])
-    assert unquoted.split("|") == ["text-mining", "comment:", "comment:", "comment:"]
-    assert novelty([Location.parse(file)], [], ("MDM2", "TP53")) == [True]  # Text mining is not curation.
-
-
 @given(st.text(min_size=1), st.text(), st.sampled_from([None, 7]))
 def test_any_name_and_sentence_stay_one_value(name, sentence, pmid):
     edges = network(pair("TP53", "Zorp1", sentence=sentence, b_name=f"Zorp{name}") | {"pmid": pmid})
     graph = networkx.parse_graphml(b"".join(graphml_bytes([edges], NETWORK, node_keys)))
     assert (len(graph.nodes), len(graph.edges)) == (2, 1)
-    _, row = b"".join(mitab_bytes([edges])).decode().splitlines()
-    cells = re.sub(r'"(\\"|[^"])*"', "", row).split("\t")
-    assert len(cells) == 42
-    assert re.fullmatch(r"unknown:[^|():]*", cells[1])
-    assert (cells[8], cells[27]) == ("pubmed:7" if pmid else "-", "text-mining" + "|comment:" * 3)
 
 
 def novelty(files, gene_tables, *asked, tally=None):

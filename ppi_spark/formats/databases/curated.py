@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Ids, distinct
 from ppi_spark.errors import InputError
-from ppi_spark.formats.databases.evidence import biogrid_objection, mitab_objection
+from ppi_spark.formats.databases.evidence import OWN_IDS, PREDICTION, biogrid_objection, mitab_objection
 from ppi_spark.formats.databases.releases import (
     Layout,
     by_titles,
@@ -48,7 +48,7 @@ _BIOGRID = {
 }
 _MITAB = {
     **{"a_ids": 0, "b_ids": 1, "a_other_ids": 2, "b_other_ids": 3, "a_aliases": 4, "b_aliases": 5},
-    **{"method": 6, "publications": 8, "a_taxa": 9, "b_taxa": 10, "type": 11},
+    **{"method": 6, "publications": 8, "a_taxa": 9, "b_taxa": 10, "type": 11, "id": 13},
     **{"a_molecule": 20, "b_molecule": 21, "negative": 35},
 }
 _MITAB_COLUMNS = 15
@@ -93,7 +93,8 @@ def _physical(rows: pa.Table, tally: Tally) -> pa.Table:
     kinds = pc.unique(terms)
     reasons = pa.array([objection(*kind.split("\t", 1)) for kind in kinds.to_pylist()], pa.string())
     negative = pc.if_else(_matches(text_of(rows, "negative"), "^true$"), "negative result", None)
-    reasons = pc.coalesce(reasons.take(pc.index_in(terms, kinds)), negative)
+    drafted = pc.if_else(pc.starts_with(text_of(rows, "id"), OWN_IDS), PREDICTION, None)
+    reasons = pc.coalesce(reasons.take(pc.index_in(terms, kinds)), negative, drafted)
     for counted in pc.value_counts(reasons.drop_null()).to_pylist():
         tally[f"curated rows left out: {counted['values']}"] += counted["counts"]
     return rows.filter(reasons.is_null())

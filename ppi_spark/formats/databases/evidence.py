@@ -7,6 +7,9 @@ COLOCALISATION = "colocalisation"
 PREDICTION = "prediction"
 INDIRECT = "indirect effect"
 
+OWN_IDS = "ppi-spark:"
+"""Starts the interaction ids of our own drafts, which name an experiment but are text mining all the same."""
+
 _BRANCHES = {
     GENETIC: (
         *(208, *range(794, 798), 932, 933, 935, *range(1271, 1296), *range(2366, 2403)),  # Phenotype result

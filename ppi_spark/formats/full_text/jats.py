@@ -65,6 +65,9 @@ def stream_package(stream: IO[bytes], name: str, tally: Tally) -> Iterator[Artic
                     if not str(error).startswith(member.name):
                         raise  # The package itself is damaged.
                     tally[f"{REFUSED}: {name}, {error}"] += 1
+            # At a bad header the library just stops. A whole file ends in two empty blocks.
+            if package.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise tarfile.ReadError("its end is missing")
     except tarfile.TarError as error:
         raise InputError(f"{name}: the tar data is cut off or damaged: {error}") from None
     if not count:
