@@ -14,7 +14,7 @@ from benchmarks.harness import ROOT, Bench, print_row
 
 # Each is a module with a `run`, about one question.
 STUDIES = ["tagging", "templates", "formats", "exports", "full_text", "rerank"]
-LONG_STUDIES = ["lookups", "queues", "learning", "nights", "awkward", "scale", "kills"]
+LONG_STUDIES = ["lookups", "queues", "learning", "nights", "full_text_nights", "awkward", "scale", "kills"]
 
 
 def main() -> None:

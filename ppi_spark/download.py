@@ -1,6 +1,8 @@
 """HTTP downloads that outlast cut-off transfers and busy servers."""
 
 import hashlib
+import math
+import threading
 import time
 from collections.abc import Callable, Mapping
 from typing import Self, TypeVar
@@ -18,8 +20,16 @@ _WORTH_RETRYING = {408, 429}
 _NOT_A_URL = "the address is not a valid http:// or https:// URL"
 
 
-class NotFoundError(DownloadError):
+class RefusedError(DownloadError):
+    """The server's answer is final, and is not the file."""
+
+
+class NotFoundError(RefusedError):
     """The server does not have the file."""
+
+
+class TooLargeError(DownloadError):
+    """The file is larger than the caller takes."""
 
 
 class RetryError(Exception):
@@ -39,10 +49,16 @@ def public_url(url: str) -> str:
 
 
 class Downloader:
-    """Tries again `retries` times. The pause doubles each time, or is what the server asks for."""
+    """Tries again `retries` times. The pause doubles each time, or is what the server asks for.
 
-    def __init__(self, retries: int = 5, pause: float = 1.0, timeout: float = 60.0) -> None:
-        self._retries, self._pause = retries, pause
+    All of its threads together make at most `rate` requests a second.
+    """
+
+    def __init__(
+        self, retries: int = 5, pause: float = 1.0, timeout: float = 60.0, rate: float = math.inf
+    ) -> None:
+        self._retries, self._pause, self._interval = retries, pause, 1 / rate
+        self._last_request, self._turn = -math.inf, threading.Lock()
         headers = {"User-Agent": f"ppi-spark/{__version__}"}
         self._client = httpx.Client(timeout=timeout, follow_redirects=True, headers=headers)
 
@@ -52,8 +68,18 @@ class Downloader:
     def __exit__(self, *exception: object) -> None:
         self._client.close()
 
-    def get(self, url: str) -> bytes:
-        return self._retrying(url, lambda: checked(self._client.get(url)).content)
+    def get(self, url: str, most_bytes: float = math.inf) -> bytes:
+        def attempt() -> bytes:
+            content = bytearray()
+            with self._client.stream("GET", url) as response:
+                for chunk in response.iter_bytes():
+                    content += chunk
+                    if len(content) > most_bytes:
+                        raise TooLargeError(f"{public_url(url)}: is over the limit of {most_bytes:,} bytes")
+                checked(response)  # Only now, as a connection is used again only once its answer is read.
+            return bytes(content)
+
+        return self._retrying(url, attempt)
 
     def post(
         self,
@@ -89,9 +115,17 @@ class Downloader:
 
         self._retrying(url, attempt)
 
+    def _wait_for_turn(self) -> None:
+        with self._turn:
+            if (wait := self._last_request + self._interval - time.monotonic()) > 0:
+                time.sleep(wait)
+            self._last_request = time.monotonic()
+
     def _retrying(self, url: str, attempt: Callable[[], Result]) -> Result:
         tries = 0
         while True:
+            if self._interval:
+                self._wait_for_turn()
             try:
                 return attempt()
             except (httpx.InvalidURL, httpx.UnsupportedProtocol):
@@ -112,6 +146,6 @@ def checked(response: httpx.Response) -> httpx.Response:
         asked = response.headers.get("Retry-After", "")
         raise RetryError(answer, float(asked) if asked.isdecimal() else 0.0)
     if not response.is_success:
-        kind = NotFoundError if response.status_code == httpx.codes.NOT_FOUND else DownloadError
+        kind = NotFoundError if response.status_code == httpx.codes.NOT_FOUND else RefusedError
         raise kind(f"{public_url(str(response.url))}: {answer}")
     return response

@@ -53,6 +53,14 @@ class StoreReader:
     def interactions(self, filters: Filters | None = None, top: int | None = None) -> pa.Table:
         return joined(self.batches("interactions", filters, top), TABLES["interactions"])
 
+    def passages(self, filters: Filters | None = None) -> pa.Table:
+        """The paragraphs and legends of the full texts."""
+        return joined(self.batches("passages", filters), TABLES["passages"])
+
+    def methods(self, filters: Filters | None = None) -> pa.Table:
+        """One row for each searched article and detection method."""
+        return joined(self.batches("methods", filters), TABLES["methods"])
+
     def lookup(self, pmids: Iterable[int]) -> pa.Table:
         """The documents that the store has of these."""
         return self.snapshot.lookup(np.fromiter(pmids, np.int64))

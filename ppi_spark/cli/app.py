@@ -36,6 +36,8 @@ COMMANDS = {
     "export documents": "export",
     "export articles": "export",
     "export interactions": "export",
+    "export passages": "export",
+    "export methods": "export",
     "export network": "network",
     "export decisions": "decide",
     "train triage": "train_triage",

@@ -1,4 +1,4 @@
-"""`ppi-spark export documents|articles|interactions`."""
+"""`ppi-spark export documents|articles|interactions|passages|methods`."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
@@ -76,6 +76,32 @@ def export_interactions(
     from ppi_spark.pipeline.export import Selection
 
     _export(store, Selection("interactions", filters.filters(), top, night), out, overwrite, engine)
+
+
+def export_passages(
+    store: StoreOption,
+    filters: FilterOptions,
+    engine: Engine,
+    out: FileOrFolder = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the paragraphs and legends of the full texts, each with its licence."""
+    from ppi_spark.pipeline.export import Selection
+
+    _export(store, Selection("passages", filters.filters()), out, overwrite, engine)
+
+
+def export_methods(
+    store: StoreOption,
+    filters: FilterOptions,
+    engine: Engine,
+    out: FileOrFolder = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the detection methods of the articles that were searched for pairs, each with its sentence."""
+    from ppi_spark.pipeline.export import Selection
+
+    _export(store, Selection("methods", filters.filters()), out, overwrite, engine)
 
 
 def _export(store: str, selection: "Selection", out: str | None, overwrite: bool, engine: Engine) -> None:

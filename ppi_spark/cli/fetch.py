@@ -2,15 +2,19 @@
 
 import os
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
 from ppi_spark.cli.console import summary
 from ppi_spark.cli.filters import parse_dates
+from ppi_spark.cli.full_text import FULL_TEXT, PmcOptions
 from ppi_spark.cli.options import Genes, Overwrite
 from ppi_spark.cli.places import locations
-from ppi_spark.storage import claim_output
+from ppi_spark.storage import Location, claim_output
+
+if TYPE_CHECKING:
+    from ppi_spark.pipeline.full_text.saving import Saving
 
 NCBI = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 
@@ -43,6 +47,23 @@ def fetch(
         Option(envvar="NCBI_EMAIL", help="Your address, so that NCBI can warn you before a block."),
     ] = None,
     eutils_url: Annotated[str, Option(metavar="URL", envvar="NCBI_EUTILS_URL", help="The server.")] = NCBI,
+    full_text: Annotated[
+        bool,
+        Option(
+            "--full-text",
+            help="Also save open-access texts, in a folder beside OUT.",
+            rich_help_panel=FULL_TEXT,
+        ),
+    ] = False,
+    every_article: Annotated[
+        bool | None,
+        Option(
+            "--all/--no-all",
+            help="The text of every article, or of the relevant ones. Default: --all only with --pmids.",
+            rich_help_panel=FULL_TEXT,
+        ),
+    ] = None,
+    pmc: PmcOptions,
     overwrite: Overwrite = False,
 ) -> None:
     """Download articles from PubMed by search, by gene or by PMID. Run it again to resume.
@@ -62,6 +83,9 @@ def fetch(
         raise BadParameter("--since and --until narrow a search, not --pmids")
     target, tally = claim_output(out, overwrite), Tally()
     output_suffix(target, SUFFIXES)
+    saving = None
+    if full_text or pmc.full_text_from:
+        saving = _saving(pmc, target, bool(pmids) if every_article is None else every_article, tally)
     with Downloader() as downloader:
         eutils = Eutils(downloader, eutils_url, email, os.environ.get(KEY_VARIABLE, "").strip())
         if pmids:
@@ -72,8 +96,15 @@ def fetch(
                 search_term(query, names, *parse_dates(since, until)), max_articles
             )
             tally.update(f"not known to PubMed, so left out of the search: {term}" for term in dropped)
-        fetch_articles(eutils, wanted, target, tally)
-    summary(f"Wrote {target}", tally)
+        fetch_articles(eutils, wanted, target, tally, saving)
+    summary(f"Wrote {target} and {saving.folder}" if saving else f"Wrote {target}", tally)
+
+
+def _saving(pmc: PmcOptions, out: Location, every_article: bool, tally: Counter[str]) -> "Saving":
+    from ppi_spark.pipeline.full_text.saving import Saving, folder_beside
+    from ppi_spark.triage.model import TriageModel
+
+    return Saving(pmc.source(), folder_beside(out), None if every_article else TriageModel.load(), tally)
 
 
 def _gene_names(lists: list[str], gene_files: list[str] | None, tally: Counter[str]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Option
 
 from ppi_spark.cli.console import note, note_staged, summary
+from ppi_spark.cli.full_text import FULL_TEXT, PmcOptions
 from ppi_spark.cli.hints import note_bare_names
 from ppi_spark.cli.options import (
     BaselineComplete,
@@ -36,6 +37,7 @@ def nightly(
     store: StoreOption,
     models: TriageOptions,
     engine: Engine,
+    *,
     out: Annotated[
         str | None, Option(metavar="FOLDER", help="Copy each night's digest and CSV files to this folder.")
     ] = None,
@@ -48,6 +50,13 @@ def nightly(
     every_article: EveryArticle = None,
     baseline_complete: BaselineComplete = False,
     verify: Verify = False,
+    full_text: Annotated[
+        bool | None,
+        Option(
+            help="Also fetch and search the open-access text of relevant articles.", rich_help_panel=FULL_TEXT
+        ),
+    ] = None,
+    pmc: PmcOptions,
     connections: Annotated[
         int, Option(min=1, max=4, help="Downloads at once.", rich_help_panel=_DOWNLOADS)
     ] = 2,
@@ -61,8 +70,8 @@ def nightly(
 ) -> None:
     """Bring a store up to date with a mirror, and publish the list of what is new. Safe to rerun.
 
-    The store remembers its models, --rerank, --genes, --taxon, --known and --all. To go back to the default,
-    give `shipped` for a model, `none` for files, --no-rerank or --no-all.
+    The store remembers its models, --rerank, --genes, --taxon, --known, --all and --full-text. To go back to
+    the default, give `shipped` for a model, `none` for files, --no-rerank, --no-all or --no-full-text.
     """
     from ppi_spark.pipeline.mirror import Mirror
     from ppi_spark.pipeline.models import ModelOptions, Models
@@ -86,9 +95,15 @@ def nightly(
         if not (mirror.is_server or Location.parse(source).exists()):
             raise InputError(f"{mirror}: no such file or folder")
     settings = {"source": mirror, **asdict(given), "baseline_complete": baseline_complete}
+    settings |= {"full_text": full_text}
     with Run(Store(root), "nightly", settings, scheduled=True) as run, engine.runner() as runner:
         lists, chosen = _lists_folder(out), Models(given, Snapshot(root, run.before))
-        failure = Nightly(mirror, chosen, baseline_complete, verify, lists).perform(run, runner)
+        saved, fetching = run.before.settings, None
+        if (saved.full_text or pmc.full_text_from) if full_text is None else full_text:
+            from ppi_spark.pipeline.full_text.fetching import Fetching
+
+            fetching = Fetching(pmc.source(saved.full_text_from, retries, timeout), run.before)
+        failure = Nightly(mirror, chosen, baseline_complete, verify, lists, fetching).perform(run, runner)
         _report(run, lists)
         note_bare_names(chosen)
         if watched:
@@ -109,6 +124,8 @@ def _report(run: "Run", lists: Location | None) -> None:
     published = run.snapshot.nights[len(run.before.nights) :]
     summary(f"Published night {published[0].number}" if published else "No new list", run.tally)
     note_staged(run.after)
+    if pmc := run.notes.get("full_text"):
+        note(f"Some full texts must wait for the next run: {pmc['trouble']}")
     for digest in deliver(run.snapshot, lists) if lists else [night.digest for night in published]:
         note(f"Digest: {digest}")
 
@@ -120,7 +137,7 @@ def _check(run: "Run", verify: bool, failure: Exception | None) -> None:
 
     health, log = Health(run.snapshot), DecisionLog(run.store.location)
     stuck = health.of_source({"settings": run.settings, **run.notes})
-    for problem in stuck + health.of_store():
+    for problem in stuck + health.of_full_text(run.notes) + health.of_store():
         note(f"needs attention: {problem}")
     if failure:
         raise failure

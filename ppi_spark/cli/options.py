@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # One process exports this many records in less time than Spark takes to start.
 SMALL_STORE_ROWS = 250_000
+ROWS_IN_A_FULL_TEXT = 25
 
 
 def _taxon(given: str) -> int:
@@ -135,5 +136,6 @@ class Engine:
     def runner_to_export(self, snapshot: "Snapshot") -> "Runner":
         """A small store on a disk is read in this process, unless the user names a Spark."""
         rows = sum(segment.rows for segment in snapshot.manifest.segments)
+        rows += ROWS_IN_A_FULL_TEXT * sum(segment.current for segment in snapshot.manifest.texts)
         is_small = snapshot.root.is_local and rows <= SMALL_STORE_ROWS
         return self.runner().for_small_job() if is_small else self.runner()

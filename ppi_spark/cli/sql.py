@@ -19,7 +19,7 @@ def sql(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Query the current rows of documents, articles, interactions, mention_counts and decisions."""
+    """Query the current rows of a store's tables, such as articles, interactions and decisions."""
     from ppi_spark import engine
     from ppi_spark.formats.writing import write_tables
     from ppi_spark.pipeline.sql import answer, for_files

@@ -67,9 +67,12 @@ class Lists:
         tally.update(f"announced articles since {reason}" for reason in withdrawn["reason"].to_pylist())
 
         manifest = snapshot.with_announced(pa.concat_tables([announced, announced_rows(articles, number)]))
-        segments = [replace(segment, listed=segment.listed or number) for segment in manifest.segments]
+        listed = [
+            replace(segment, listed=segment.listed or number)
+            for segment in manifest.segments + manifest.texts
+        ]
         return replace(
-            manifest, segments=segments, retired=[], behind=False, nights=[*manifest.nights, entry]
+            manifest.with_segments(listed), retired=[], behind=False, nights=[*manifest.nights, entry]
         )
 
     def make_again(self, lost: Collection[Location]) -> None:

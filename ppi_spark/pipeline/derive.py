@@ -1,4 +1,4 @@
-"""The one routine that computes results from a store's segments: scores, pairs and counts of mentions."""
+"""The one routine that computes results from a store's segments: scores, pairs, methods and mentions."""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
@@ -33,7 +33,7 @@ class Derivation:
     compute: Callable[[list[Part], Tally], Results]
 
     def pending(self, snapshot: Snapshot) -> list[Part]:
-        parts = snapshot.parts
+        parts = snapshot.every_part
         return [p for p in parts if not all(p.segment.has(kind, self.fingerprint) for kind in self.kinds)]
 
 

@@ -22,7 +22,7 @@ from ppi_spark.store.part import Part
 from ppi_spark.store.schemas import ARTICLES, TABLES
 from ppi_spark.store.snapshot import Night, Snapshot
 
-Table = Literal["documents", "articles", "interactions"]
+Table = Literal["documents", "articles", "interactions", "passages", "methods"]
 
 WRITTEN = "rows written"
 
@@ -40,9 +40,16 @@ class Selection:
     def schema(self) -> pa.Schema:
         return TABLES[self.table]
 
+    def for_store(self, snapshot: Snapshot) -> "Selection":
+        """Pairs and methods are filtered by their own columns, and need no look-up."""
+        is_own = self.table in ("interactions", "methods")
+        return self if is_own else replace(self, filters=self.filters.for_store(snapshot))
+
     def from_part(self, part: Part, tally: Tally) -> pa.Table:
         if self.table == "interactions":
             return self.filters.on_pairs(part.read("interactions"), part.lookup, tally)
+        if self.table in ("passages", "methods"):
+            return self._of_passing_articles(part.read(self.table), part, tally)
         if self.table == "documents" and not self.filters.min_score:
             return self.filters.apply(part.documents(), tally)
         articles = part.articles(min_score=self.filters.min_score or 0.0)
@@ -52,12 +59,26 @@ class Selection:
 
     def from_store(self, snapshot: Snapshot, tally: Tally) -> Iterator[pa.Table]:
         """Articles come best first, as do pairs when `top` is set. The rest is in the store's order."""
+        selection = self.for_store(snapshot)
         if self.night:
-            tables = iter([self._from_night(snapshot.night(self.night), tally)])
+            tables = iter([selection._from_night(snapshot.night(self.night), tally)])
         else:
-            narrowed = self._narrowed(snapshot)
-            tables = (narrowed.from_part(part, tally) for part in track(snapshot.parts, "Exporting"))
+            narrowed = selection._narrowed(snapshot)
+            tables = (
+                narrowed.from_part(part, tally) for part in track(snapshot.parts_of(self.table), "Exporting")
+            )
         return best_first(tables, self.top) if self.top or self.table == "articles" else tables
+
+    def _of_passing_articles(self, rows: pa.Table, part: Part, tally: Tally) -> pa.Table:
+        filters = self.filters
+        if self.table == "methods" and filters.methods:
+            wanted = rows.filter(filters.is_method(rows["method"]))
+            tally["filtered out: another method"] += len(rows) - len(wanted)
+            rows, filters = wanted, replace(filters, methods=())
+        if not filters:
+            return rows
+        articles = part.lookup(rows["record_id"], ["record_id", *filters.columns])
+        return rows.filter(np.isin(rows["record_id"], filters.apply(articles, tally)["record_id"]))
 
     def _from_night(self, night: Night, tally: Tally) -> pa.Table:
         articles = read_parquet(night.articles)
@@ -80,7 +101,7 @@ def export(
     snapshot: Snapshot, selection: Selection, out: Location | None, runner: Runner, tally: Tally
 ) -> None:
     """One file is streamed by this process, with no JVM. A folder's parts are written in parallel."""
-    if out and out.suffix == ".html":
+    if out and out.suffix == ".html" and selection.table not in ("passages", "methods"):
         _write_page(snapshot, selection, out, tally)
     elif out and (out.is_folder() or not out.suffix):
         _write_parts(snapshot, selection, out, runner, tally)
@@ -97,7 +118,10 @@ def _write_parts(
     # An earlier export stays whole until every new part is written.
     marker = out / "_SUCCESS"
     with passing_folder(out) as staging:
-        task, numbered = partial(_write_part, selection, staging), list(enumerate(snapshot.parts))
+        task, numbered = (
+            partial(_write_part, selection.for_store(snapshot), staging),
+            list(enumerate(snapshot.parts_of(selection.table))),
+        )
         for counts in runner.map(task, numbered, "Exporting", lambda item: item[1].segment.size):
             tally.update(counts)
         for file in [*([marker] if marker.exists() else []), *parquet_parts(out)]:

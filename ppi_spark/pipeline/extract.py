@@ -1,4 +1,4 @@
-"""The extract step for a store: the pairs of its promising articles, and counts of their gene mentions."""
+"""The extract step for a store: the pairs, methods and gene mentions of its promising articles."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,11 +6,15 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.formats.batching import text_batches
+from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.interactions import with_article_columns
+from ppi_spark.formats.full_text.passages import has_passages
+from ppi_spark.formats.interactions import with_article_columns, with_passage_pairs
+from ppi_spark.formats.merging import with_column
 from ppi_spark.genes.keys import cased_keys, paired
+from ppi_spark.methods.detection import find_methods
 from ppi_spark.pairs.extractor import PAIRS, SEARCHED, Extractor
+from ppi_spark.pairs.full_text import search_passages
 from ppi_spark.pairs.question import with_text
 from ppi_spark.pipeline.derive import Derivation, Results, derive
 from ppi_spark.pipeline.models import Models
@@ -18,9 +22,8 @@ from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
 from ppi_spark.store.manifest import Extraction, Manifest
 from ppi_spark.store.part import Part, Rows
-from ppi_spark.store.schemas import REVISION_ID, STORED, TEXT_AND_FACTS
+from ppi_spark.store.schemas import RESULTS, REVISION_ID, STORED, TEXT_AND_FACTS
 from ppi_spark.store.snapshot import Snapshot
-from ppi_spark.tagging.tagger import Tagged
 
 EXTRACTED_AGAIN = "files searched again, because the models, genes or --all changed"
 
@@ -38,7 +41,7 @@ def extract_store(
     extraction = extraction_for(Snapshot(root, manifest), models)
     snapshot = Snapshot(root, replace(models.remember_extraction(manifest), extraction=extraction))
     search = partial(_search, models.extractor, extraction.min_score)
-    pairs = Derivation("Extracting pairs", ("interactions", "mention_counts"), extraction.fingerprint, search)
+    pairs = Derivation("Extracting pairs", RESULTS, extraction.fingerprint, search)
     if manifest.extraction != extraction:
         tally[EXTRACTED_AGAIN] += sum(
             "interactions" in part.segment.files for part in pairs.pending(snapshot)
@@ -47,30 +50,51 @@ def extract_store(
 
 
 def _search(extractor: Extractor, min_score: float, parts: list[Part], tally: Tally) -> Results:
-    columns, rows = [*TEXT_AND_FACTS, REVISION_ID, "deleted"], Rows(min_score, superseded_too=True)
-    records = pa.concat_tables(part.read("documents", columns, rows) for part in parts)
-    pairs, counts = [STORED["interactions"].empty_table()], [STORED["mention_counts"].empty_table()]
-    for batch in text_batches(records.filter(~records["deleted"].to_numpy())):
-        tagged, mentions = extractor.mentions(batch)
-        found = extractor.pairs_of(tagged, mentions, tally)
-        pairs.append(with_article_columns(found, batch, STORED["interactions"]))
-        counts.append(_mention_counts(tagged, mentions, batch))
-        tally.update({SEARCHED: len(batch), PAIRS: len(found)})
-    return {"interactions": [pa.concat_tables(pairs)], "mention_counts": [pa.concat_tables(counts)]}
+    """A superseded record may show again, and is searched too. A superseded full text never does."""
+    columns, tables = [*TEXT_AND_FACTS, REVISION_ID, "deleted"], []
+    for part in parts:
+        records = part.read("documents", columns, Rows(min_score, superseded_too=not part.is_full_text))
+        tables.append(part.with_passages(records.filter(~records["deleted"].to_numpy())))
+    batches = text_batches(pa.concat_tables(tables, promote_options="default"))
+    found = [_results(extractor, batch, tally) for batch in batches]
+    return {kind: [joined((one[kind] for one in found), STORED[kind])] for kind in RESULTS}
 
 
-def _mention_counts(tagged: Tagged, mentions: pa.Table, documents: pa.Table) -> pa.Table:
+def _results(extractor: Extractor, articles: pa.Table, tally: Tally) -> dict[str, pa.Table]:
+    tagged, mentions = extractor.mentions(articles)
+    pairs, written = extractor.pairs_of(tagged, mentions, tally), [with_text(mentions, tagged)]
+    if has_passages(articles):
+        more = search_passages(
+            extractor, articles, tally, seen=lambda tagged, found, _: written.append(with_text(found, tagged))
+        )
+        pairs = with_passage_pairs(pairs, more, articles)
+    tally.update({SEARCHED: len(articles), PAIRS: len(pairs)})
+    # Several revisions of a record may be among the articles, so each goes by its row.
+    methods = find_methods(with_column(articles, "record_id", pa.array(np.arange(len(articles)))))
+    return {
+        "interactions": with_article_columns(pairs, articles, STORED["interactions"]),
+        "mention_counts": _stored(
+            _mention_counts(pa.concat_tables(written), len(articles)), articles, "mention_counts"
+        ),
+        "methods": _stored(methods.rename_columns({"record_id": "document"}), articles, "methods"),
+    }
+
+
+def _mention_counts(mentions: pa.Table, articles: int) -> pa.Table:
     """One row for each way in which an article writes each gene, and an empty one if it names none."""
-    mentions = with_text(mentions, tagged)
-    gene = paired(mentions["entity"].to_numpy(), mentions["gene_id"].fill_null(0).to_numpy())
+    gene = paired(mentions["document"].to_numpy(), mentions["gene_id"].fill_null(0).to_numpy())
     _, firsts, counts = np.unique(
         paired(gene, cased_keys(mentions["text"])), return_index=True, return_counts=True
     )
     named = mentions.select(["document", "text", "name", "gene_id"]).take(firsts)
     named = named.append_column("count", pa.array(counts))
-    silent = np.setdiff1d(np.arange(len(documents), dtype=np.int32), named["document"])
+    silent = np.setdiff1d(np.arange(articles, dtype=np.int32), named["document"])
     empty = pa.table({"document": silent, "count": np.zeros(len(silent), np.int64)})
-    rows = pa.concat_tables([named, empty], promote_options="default").sort_by("document")
+    return pa.concat_tables([named, empty], promote_options="default").sort_by("document")
+
+
+def _stored(rows: pa.Table, articles: pa.Table, kind: str) -> pa.Table:
+    """With the keys of each row's `document`."""
     for key in ("record_id", REVISION_ID):
-        rows = rows.append_column(key, documents[key].take(rows["document"]))
-    return rows.select(STORED["mention_counts"].names).cast(STORED["mention_counts"])
+        rows = rows.append_column(key, articles[key].take(rows["document"]))
+    return rows.select(STORED[kind].names).cast(STORED[kind])

@@ -4,6 +4,7 @@ import datetime
 import hashlib
 import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from isal import igzip
@@ -16,6 +17,9 @@ from ppi_spark.formats.merging import listed
 from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix, write_pieces, write_tables
 from ppi_spark.progress import track
 from ppi_spark.storage import Location
+
+if TYPE_CHECKING:
+    from ppi_spark.pipeline.full_text.saving import Saving
 
 SUFFIXES = (".xml", *ARTICLE_SUFFIXES)
 BATCH_RECORDS = 200
@@ -40,8 +44,10 @@ def search_term(
     return parts[0] if len(parts) == 1 else " AND ".join(f"({part})" for part in parts)
 
 
-def fetch_articles(eutils: Eutils, pmids: Sequence[int], out: Location, tally: Tally) -> None:
-    """Write NLM's own XML, or a table. Until `out` is whole, batches wait in a hidden folder beside it."""
+def fetch_articles(
+    eutils: Eutils, pmids: Sequence[int], out: Location, tally: Tally, full_texts: "Saving | None" = None
+) -> None:
+    """Write NLM's own XML, or a table. Until all is done, batches wait in a hidden folder beside `out`."""
     folder = out.parent / f".{out.name}.parts"
     batches = [pmids[start : start + BATCH_RECORDS] for start in range(0, len(pmids), BATCH_RECORDS)]
     tally[FETCHED] += 0
@@ -60,6 +66,8 @@ def fetch_articles(eutils: Eutils, pmids: Sequence[int], out: Location, tally: T
         write_pieces(_article_set(records for records in contents if sum(map(len, documents(records)))), out)
     else:
         write_tables((table for records in contents for table in documents(records)), DOCUMENTS, out)
+    if full_texts:
+        _save_full_texts(full_texts, files, out)
     if unsent:
         raise DownloadError(
             f"{out} lacks {_listed(unsent)}, which PubMed lists but would not send; "
@@ -68,6 +76,17 @@ def fetch_articles(eutils: Eutils, pmids: Sequence[int], out: Location, tally: T
     if missing:
         tally[f"not in PubMed: {_listed(missing)}"] += len(missing)
     folder.delete()
+
+
+def _save_full_texts(saving: "Saving", batches: list[Location], out: Location) -> None:
+    streams = (io.BytesIO(_OPENING + igzip.decompress(file.read_bytes()) + _CLOSING) for file in batches)
+    try:
+        saving.perform(table for stream in streams for table in stream_medline(stream, str(out), Tally()))
+    except DownloadError as error:
+        raise DownloadError(
+            f"{out} is written, but {saving.folder} lacks some full texts: {error}; "
+            "run it again with --overwrite, which fetches only what is missing"
+        ) from None
 
 
 def _download(

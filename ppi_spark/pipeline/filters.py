@@ -20,6 +20,7 @@ from ppi_spark.storage import Location
 
 if TYPE_CHECKING:
     from ppi_spark.pairs.question import GeneQuestion
+    from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.tagging.tagger import Tagger
 
 UNKNOWN_TYPE = "kept: has no publication type, so it may be of an unwanted one"
@@ -35,7 +36,7 @@ _COLUMNS = {
     "without_publication_types": ("publication_types",),
     "species": (*_TEXT, "mesh"),
     "gene_list": (*_TEXT, "mesh"),
-    "methods": _TEXT,
+    "methods": (*_TEXT, "record_id"),
     "since": ("published", "year"),
     "until": ("published", "year"),
     "min_score": ("score",),
@@ -64,6 +65,8 @@ class Filters:
     min_score: float | None = None
     methods: tuple[str, ...] = ()
     """Detection methods, by PSI-MI id or by name. Each stands for the terms below it too."""
+    in_full_text: frozenset[int] = frozenset()
+    """The records whose stored full text has one of `methods`. `for_store` fills it in."""
 
     def __post_init__(self) -> None:
         # A caller may well write words="kinase", which must not be read as six letters.
@@ -96,7 +99,7 @@ class Filters:
         return "; ".join(
             f"{name}: {', '.join(map(str, value)) if isinstance(value, tuple) else value}"
             for name, value in values.items()
-            if value
+            if value and name != "in full text"
         )
 
     @property
@@ -120,6 +123,20 @@ class Filters:
     def of_articles(self) -> "Filters":
         """The others, which go by the pair's article."""
         return replace(self, min_score=None, methods=())
+
+    def for_store(self, snapshot: "Snapshot") -> "Filters":
+        """A store's articles come without their passages, so the methods of those are looked up."""
+        if not self.methods:
+            return self
+        tables = (part.read("methods", ["record_id", "method"]) for part in snapshot.parts_of("passages"))
+        ids = (rows["record_id"].filter(self.is_method(rows["method"])).to_pylist() for rows in tables)
+        return replace(self, in_full_text=frozenset().union(*ids))
+
+    def is_method(self, ids: pa.ChunkedArray) -> pa.ChunkedArray:
+        """Whether each PSI-MI id is one of `methods`, or below one."""
+        from ppi_spark.methods.ontology import with_descendants
+
+        return pc.is_in(ids, pa.array(with_descendants(self.methods)))
 
     def apply(self, articles: pa.Table, tally: Tally) -> pa.Table:
         return articles.filter(self.mask(articles, tally)) if self else articles
@@ -164,6 +181,8 @@ class Filters:
                 tally[UNKNOWN_SPECIES] += int(np.count_nonzero(unknown))
         if self.methods:
             found = matching.uses_methods(articles.filter(keep), self.methods)
+            if self.in_full_text:
+                found |= np.isin(articles["record_id"].filter(keep), list(self.in_full_text))
             require("has none of the detection methods", _scattered(found, keep))
         if self.gene_list:
             found = self._mention_genes(left("gene_list"), tally)

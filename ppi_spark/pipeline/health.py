@@ -17,6 +17,7 @@ from ppi_spark.store.store import Store
 MOST_DAYS_WITHOUT_FILES = 7
 # NLM's .md5 follows its file within minutes. One that the next night still lacks is overdue.
 LONGEST_WAIT, MOST_RUNS_WAITING = timedelta(hours=20), 3
+MOST_RUNS_WITHOUT_PMC = 3
 LEAST_FREE_BYTES = 1 << 20
 _MOST_RUNS_READ = 200
 
@@ -33,6 +34,15 @@ def source_notes(store: Store, plan: Plan) -> dict[str, Any]:
     return notes
 
 
+def full_text_notes(store: Store, trouble: str | None) -> dict[str, Any]:
+    """What a night's record says of PMC. It counts the nights in a row that had trouble."""
+    if not trouble:
+        return {"full_text": None}
+    records = islice(runs_backwards(store), _MOST_RUNS_READ)
+    before = next((record["full_text"] for record in records if "full_text" in record), None)
+    return {"full_text": {"trouble": trouble, "runs": before["runs"] + 1 if before else 1}}
+
+
 @dataclass(frozen=True)
 class Health:
     """Each problem is one sentence, with its remedy where there is one."""
@@ -40,7 +50,8 @@ class Health:
     snapshot: Snapshot
 
     def problems(self) -> list[str]:
-        return [*self._failed_runs(), *self.of_source(self.last_night or {}), *self.of_store()]
+        night = self.last_night or {}
+        return [*self._failed_runs(), *self.of_source(night), *self.of_full_text(night), *self.of_store()]
 
     @cached_property
     def last_night(self) -> dict[str, Any] | None:
@@ -70,6 +81,16 @@ class Health:
                 found.append(f"the last file came on {manifest.last_arrival}, in the future; check the clock")
         return found
 
+    def of_full_text(self, night: dict[str, Any]) -> list[str]:
+        """A short outage needs nobody: the next night makes up for it."""
+        pmc = night.get("full_text")
+        is_long = pmc and pmc["runs"] >= MOST_RUNS_WITHOUT_PMC
+        return (
+            [f"full texts have failed on {pmc['runs']} runs in a row: {pmc['trouble']}"]
+            if pmc and is_long
+            else []
+        )
+
     def of_store(self) -> list[str]:
         snapshot, manifest = self.snapshot, self.snapshot.manifest
         found = [*self._missing_baseline_files(), *DecisionLog(snapshot.root).problems()]
@@ -77,6 +98,7 @@ class Health:
             found.append(f"{len(missing)} files are missing; `nightly` makes them again from their sources")
         if lost := snapshot.lost_lists():
             found.append(f"{min(lost)} is lost; restore it from a backup, or `nightly` makes it again")
+        found += [f"some full texts of {path} are lost; `ingest` it again" for path in manifest.lost_texts]
         inputs = (manifest.settings.model, manifest.settings.encoder, *manifest.settings.genes)
         for path in (path for path in inputs if path and path.startswith("inputs/")):
             if not (snapshot.root / path).exists():

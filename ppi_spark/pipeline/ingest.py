@@ -7,6 +7,8 @@ from operator import attrgetter
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
+from ppi_spark.pipeline.full_text.files import ingest_texts, split_offers
+from ppi_spark.pipeline.full_text.records import follow_records
 from ppi_spark.spark.runner import Runner, Shared
 from ppi_spark.storage import Location
 from ppi_spark.store import sources, visibility
@@ -42,11 +44,12 @@ def ingest(
 ) -> Ingested:
     """Read the planned files in parallel, and apply them in order up to the first that fails."""
     draft, failure = manifest, plan.stop
+    offers, full_texts = split_offers(Snapshot(root, manifest), plan.offers, tally)
     # Only beside other changes, so that a run with nothing new commits nothing.
-    if plan.offers:
+    if offers:
         draft = replace(draft, segments=sources.restamped(draft.segments, plan.touched))
     counts: dict[str, Tally] = {}
-    for outcome in load_sources(root, manifest, plan.offers, runner, scores):
+    for outcome in load_sources(root, manifest, offers, runner, scores):
         if isinstance(outcome, InputError):
             failure = outcome
             break
@@ -67,7 +70,12 @@ def ingest(
         if segment.name in counts and segment.name not in had:
             tally.update({FILES: 1, **counts[segment.name]})
             draft = replace(draft, last_arrival=date.today().isoformat())
-    return Ingested(_with_current_rows(root, manifest, draft, runner, tally), failure)
+    draft, fault = ingest_texts(
+        root, _with_current_rows(root, manifest, draft, runner, tally), full_texts, runner, tally
+    )
+    draft = follow_records(root, manifest, draft, runner, tally)
+    tally[AFTER] = draft.count_current()
+    return Ingested(draft, failure or fault)
 
 
 def load_sources(
@@ -130,7 +138,7 @@ def _with_current_rows(
     count_before, count_kept, count_after = (m.count_current() for m in (before, draft, after))
     entered = count_kept + tally[RECORDS] - tally[STAGED] + tally[RELEASED] + tally[visibility.RESTORED]
     tally[REPLACED] = entered - tally[visibility.DELETED] - count_after
-    tally.update({DROPPED: count_before - count_kept, BEFORE: count_before, AFTER: count_after})
+    tally.update({DROPPED: count_before - count_kept, BEFORE: count_before})
     return after
 
 

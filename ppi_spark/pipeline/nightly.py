@@ -1,14 +1,15 @@
-"""The nightly run: download, repair, ingest, score, extract and list, under one commit."""
+"""The nightly run: download, repair, ingest, score, fetch full texts, extract and list, under one commit."""
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ppi_spark.errors import DamagedError
 from ppi_spark.formats.documents import Tally
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pipeline.announce import Lists, undelivered
 from ppi_spark.pipeline.extract import extract_store, extraction_for
-from ppi_spark.pipeline.health import source_notes
+from ppi_spark.pipeline.health import full_text_notes, source_notes
 from ppi_spark.pipeline.ingest import ingest
 from ppi_spark.pipeline.mirror import Mirror, clear_downloads
 from ppi_spark.pipeline.models import Models
@@ -20,6 +21,9 @@ from ppi_spark.store.manifest import Manifest
 from ppi_spark.store.runs import Run
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.sources import Plan
+
+if TYPE_CHECKING:
+    from ppi_spark.pipeline.full_text.fetching import Fetching
 
 # One process gets through this many of NLM's files before Spark has made up for its start.
 FEW_FILES = 4
@@ -34,6 +38,7 @@ class Nightly:
     baseline_complete: bool = False
     verify: bool = False
     lists: Location | None = None  # The folder that the lists will be copied to
+    fetching: "Fetching | None" = None  # Of full texts
 
     def perform(self, run: Run, runner: Runner) -> Exception | None:
         """Commit all that can be done, and return what stopped the rest.
@@ -65,11 +70,12 @@ class Nightly:
             scores = RevisionScorer(models.triage.scorer)
             ingested = ingest(root, draft, plan, runner, tally, self.baseline_complete, scores)
         draft, failure = ingested.manifest, ingested.failure
-        if not draft.segments:
+        if not draft.article_segments:
             return failure
         try:
             with run.step("score"):
                 draft = score_store(root, models.remember_known(draft), models, runner, tally)
+            draft = self._with_full_texts(draft, run, runner)
             with run.step("extract"):
                 draft = extract_store(root, draft, models, runner, tally)
             with run.step("list"):
@@ -80,10 +86,20 @@ class Nightly:
         clear_downloads(root, draft)
         return failure or unrepaired(root, draft, damaged)
 
+    def _with_full_texts(self, draft: Manifest, run: Run, runner: Runner) -> Manifest:
+        """Trouble with PMC is noted, and stops nothing."""
+        if not self.fetching:
+            return replace(draft, settings=replace(draft.settings, full_text=False))
+        with run.step("full text"):
+            draft, trouble = self.fetching.perform(run.store.location, draft, runner, run.tally)
+            run.notes |= full_text_notes(run.store, trouble)
+            # An unfinished run may have left texts that another model had scored.
+            return score_store(run.store.location, draft, self.models, runner, run.tally)
+
     def _list(self, snapshot: Snapshot, may_announce: bool, runner: Runner, tally: Tally) -> Manifest:
         to_deliver = undelivered(snapshot, self.lists) if self.lists else []
         lost = snapshot.lost_lists(snapshot.nights if self.verify else to_deliver)
-        is_due = may_announce and not all(segment.listed for segment in snapshot.manifest.segments)
+        is_due = may_announce and not all(segment.listed for segment in snapshot.manifest.article_segments)
         if not (lost or is_due):
             return snapshot.manifest
         files = self.models.known_files
@@ -101,5 +117,6 @@ class Nightly:
         if not manifest.scoring.fingerprint == triage.scorer.fingerprint == triage.fast.fingerprint:
             return False
         tonight = Snapshot(snapshot.root, replace(manifest, extraction=extraction_for(snapshot, self.models)))
-        behind = sum(not (part.is_scored and part.is_extracted) for part in tonight.parts)
-        return behind + len(plan.offers) <= FEW_FILES
+        behind = sum(not (part.is_scored and part.is_extracted) for part in tonight.every_part)
+        unasked = len(self.fetching.unasked(manifest)) if self.fetching else 0
+        return max(behind, unasked) + len(plan.offers) <= FEW_FILES

@@ -69,7 +69,7 @@ class PairSearch:
 
     def in_store(self, snapshot: Snapshot, runner: Runner) -> Iterator[pa.Table]:
         """A question scans only the parts from which nothing was extracted, and looks up the rest."""
-        parts = [part for part in snapshot.parts if part.rows]
+        parts = [part for part in snapshot.every_part if part.rows]
         if not (question := self.question):
             for part in track(parts, "Reading pairs"):
                 yield self.filters.on_pairs(part.read("interactions"), part.lookup, self.tally)
@@ -95,7 +95,8 @@ class PairSearch:
         tally, columns = self.tally, ["record_id", "text", "name", "gene_id"]
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             mentions = pa.concat_tables(pool.map(lambda part: part.read("mention_counts", columns), parts))
-            tally[NOT_SEARCHED] += sum(part.rows for part in parts) - len(mentions["record_id"].unique())
+            held = sum(part.rows for part in parts if part.holds_articles)
+            tally[NOT_SEARCHED] += held - len(mentions["record_id"].unique())
             mentions = self.filters.of_articles.on_pairs(
                 mentions.filter(question.is_asked(mentions)), snapshot.lookup, tally
             )
@@ -110,9 +111,9 @@ def _scan(
 ) -> tuple[Tally, Counts]:
     """The answer goes to a file, so that the driver holds one part's at a time."""
     (question, extractor), tally, counts = shared.value, Tally(), Counts()
-    documents = filters.of_articles.apply(
-        part.documents([*TEXT_AND_FACTS, *filters.of_articles.columns]), tally
-    )
+    documents = part.documents([*TEXT_AND_FACTS, *filters.of_articles.columns])
+    documents = filters.of_articles.apply(documents.filter(~part.is_covered(documents)), tally)
+    documents = part.with_passages(documents)
     pairs = question.pairs(documents, extractor, STORED_INTERACTIONS, tally, counts)
     pairs = filters.of_pairs.apply(pairs, tally)
     write_parquet([pairs], STORED_INTERACTIONS, _answer_file(scratch, part))

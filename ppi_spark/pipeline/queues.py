@@ -52,5 +52,11 @@ class QueueRequest:
             pairs = KnownPairs.load([*map(Location.parse, self.known)], genes, tally)
         curated = pairs.pmids if pairs else np.empty(0, np.int64)
         return Queue(
-            snapshot, scope, Interest(self.filters, self.reviews), share, ranker, curated, tally
+            snapshot,
+            scope,
+            Interest(self.filters.for_store(snapshot), self.reviews),
+            share,
+            ranker,
+            curated,
+            tally,
         ), pairs

@@ -5,17 +5,21 @@ from dataclasses import replace
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
+from ppi_spark.pipeline.full_text.records import follow_records
 from ppi_spark.pipeline.ingest import load_sources, mark_superseded
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
 from ppi_spark.store.files import is_whole
 from ppi_spark.store.manifest import Manifest, Segment
+from ppi_spark.store.schemas import RESULTS
 from ppi_spark.store.segments import Loaded
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.sources import Offer
+from ppi_spark.store.texts import with_covered, with_texts
 
 DAMAGED = "store files found damaged or missing"
 RESTORED = "store files made again from their sources"
+LOST_TEXTS = "full texts in those files, to be fetched or ingested again"
 
 # A night reads this many old segments whole, and so gets round all of MEDLINE within a baseline's year.
 CHECKED_EACH_NIGHT = 8
@@ -23,7 +27,7 @@ CHECKED_EACH_NIGHT = 8
 
 def due_for_check(manifest: Manifest) -> list[str]:
     """Each night takes the files of the next few segments, in turn."""
-    segments, first = manifest.all_segments, len(manifest.nights) * CHECKED_EACH_NIGHT
+    segments, first = manifest.all_segments + manifest.texts, len(manifest.nights) * CHECKED_EACH_NIGHT
     due = (segments[(first + n) % len(segments)] for n in range(min(CHECKED_EACH_NIGHT, len(segments))))
     return [path for segment in due for path in segment.paths]
 
@@ -50,7 +54,7 @@ def repair(
         return manifest
     tally[DAMAGED] += len(damaged)
     # In a new epoch, no marker of finished work can vouch for a damaged file.
-    draft = replace(manifest, epoch=manifest.epoch + 1)
+    draft = _without_lost_texts(replace(manifest, epoch=manifest.epoch + 1), damaged, tally)
     lost = _lost(manifest, damaged)
     at_hand = find_sources({segment.source.name for segment in lost}) if lost else []
     wanted = {segment.name.rpartition("-")[0]: segment.source for segment in lost}
@@ -76,14 +80,42 @@ def repair(
             files |= copy.files
         return replace(segment, files=files)
 
-    draft = replace(draft, segments=[*map(mended, draft.segments)], staged=[*map(mended, draft.staged)])
+    segments, staged, texts = ([*map(mended, own)] for own in (draft.segments, draft.staged, draft.texts))
+    draft = replace(draft, segments=segments, staged=staged, texts=texts)
     tally[RESTORED] += len(lost) - len(_lost(draft, damaged))
     if draft.superseded in damaged and not _lost(draft, damaged):
-        unknown = replace(draft, segments=[replace(s, current=0) for s in draft.segments], superseded=None)
-        draft = mark_superseded(root, unknown, frozenset(), True, runner, Tally())
+        draft = _with_superseded_again(root, draft, runner)
+    elif draft.covered in damaged or len(draft.texts) < len(manifest.texts):
+        draft = with_covered(root, draft)
     if draft.announced in damaged:
         draft = Snapshot(root, draft).with_announced(Snapshot(root, draft).announced())
     return draft if draft.data_paths != manifest.data_paths else manifest
+
+
+def _without_lost_texts(manifest: Manifest, damaged: set[str], tally: Tally) -> Manifest:
+    """The next night asks PMC for them again. Users' own files are noted, for `status` to ask for."""
+    lost = [
+        segment
+        for segment in manifest.texts
+        if any(file.path in damaged for kind, file in segment.files.items() if kind not in RESULTS)
+    ]
+    if not lost:
+        return manifest
+    tally[LOST_TEXTS] += sum(segment.current for segment in lost)
+    files = {segment.source.name for segment in lost if segment.source.name and "passages" in segment.files}
+    return replace(
+        manifest,
+        segments=[replace(segment, asked=None) for segment in manifest.segments],
+        texts=[segment for segment in manifest.texts if segment not in lost],
+        lost_texts=sorted(files.union(manifest.lost_texts)),
+    )
+
+
+def _with_superseded_again(root: Location, manifest: Manifest, runner: Runner) -> Manifest:
+    segments, texts = ([replace(s, current=0) for s in own] for own in (manifest.segments, manifest.texts))
+    unknown = replace(manifest, segments=segments, texts=[], superseded=None, covered=None, retracted=[])
+    draft = with_texts(root, mark_superseded(root, unknown, frozenset(), True, runner, Tally()), texts)
+    return follow_records(root, None, draft, runner, Tally())
 
 
 def unrepaired(root: Location, manifest: Manifest, damaged: set[str]) -> InputError | None:

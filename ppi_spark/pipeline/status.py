@@ -14,6 +14,7 @@ from ppi_spark.pipeline.health import Health
 from ppi_spark.store.runs import SUCCEEDED, runs_backwards
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.store import Store
+from ppi_spark.store.superseded import covered_ids
 from ppi_spark.triage.model import TriageModel
 
 DRIFT_SAMPLE = 2000
@@ -28,15 +29,17 @@ def store_status(store: Store, runs: int) -> dict[str, Any]:
     manifest = snapshot.manifest
     numbered = [segment.source.name for segment in manifest.segments if segment.source.year]
     try:
+        texts = len(covered_ids(snapshot.covered)) if snapshot.covered else None
         drift, unreadable = _drift(snapshot), []
     except InputError as error:
-        drift, unreadable = None, [str(error)]
+        texts, drift, unreadable = None, None, [str(error)]
     health, settings = Health(snapshot), manifest.settings
     problems = health.problems() + unreadable
     return {
         "store": store.location.uri,
         "commit": manifest.number,
         "articles": manifest.count_current(),
+        "full_texts": texts,
         "files": len({segment.source for segment in manifest.segments}),
         "last_nlm_file": numbered[-1] if numbered else None,
         "last_new_file": manifest.last_arrival,
@@ -68,6 +71,7 @@ def prometheus_text(status: dict[str, Any]) -> str:
     gauges = {
         "problems": ("Problems that need a person.", len(status["problems"])),
         "articles": ("Current articles.", status["articles"]),
+        "full_texts": ("Articles that have a full text.", status["full_texts"]),
         "commit": ("The number of the last commit.", status["commit"]),
         "last_list_articles": (
             "Articles on the last list.",
@@ -102,7 +106,7 @@ def _remarks(snapshot: Snapshot, drift: float | None) -> list[str]:
     manifest, remarks = snapshot.manifest, []
     if unscored := sum(not part.is_scored for part in snapshot.parts):
         remarks.append(f"{unscored} files are not scored; run `score --store` or `nightly`")
-    if manifest.extraction and (behind := sum(not part.is_extracted for part in snapshot.parts)):
+    if manifest.extraction and (behind := sum(not part.is_extracted for part in snapshot.every_part)):
         remarks.append(
             f"{behind} files have no pairs from the current models; run `extract --store` or `nightly`"
         )

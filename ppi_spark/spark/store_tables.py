@@ -9,7 +9,7 @@ import pyarrow as pa
 from ppi_spark.spark.frames import spark_schema
 from ppi_spark.storage import Location
 from ppi_spark.store.part import Part
-from ppi_spark.store.schemas import REVISION_ID, STORED, SUPERSEDED, TABLES, kind_of
+from ppi_spark.store.schemas import COVERED, RESULTS, REVISION_ID, STORED, SUPERSEDED, TABLES, kind_of
 from ppi_spark.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -36,11 +36,17 @@ def to_spark(snapshot: Snapshot, spark: "SparkSession", table: str) -> "DataFram
     except (Py4JError, PySparkException) as error:
         if not _NO_CONNECTOR.search(str(error)):
             raise
-        return _read_in_python(spark, [part for part in snapshot.parts if part.rows], table)
+        return _read_in_python(spark, [part for part in snapshot.parts_of(table) if part.rows], table)
     if snapshot.superseded and snapshot.has_superseded_rows:
         # Even a year of MEDLINE's revisions is 100 MB of keys, and a broadcast spares shuffling the text.
         superseded = _read(spark, [snapshot.superseded], SUPERSEDED).hint("broadcast")
         rows = rows.join(superseded, REVISION_ID, how="left_anti")
+    if snapshot.covered and table in RESULTS:
+        covered = _read(spark, [snapshot.covered], COVERED).toDF("article", "text_revision").hint("broadcast")
+        is_other = (rows.record_id == covered.article) & (rows[REVISION_ID] != covered.text_revision)
+        rows = rows.join(covered, is_other, how="left_anti")
+    if "retracted" in TABLES[table].names and (retracted := snapshot.manifest.retracted):
+        rows = rows.withColumn("retracted", rows.retracted | rows.record_id.isin(retracted))
     return rows.select(TABLES[table].names)
 
 

@@ -19,13 +19,21 @@ from ppi_spark.store.schemas import REVISION_ID, STORED
 
 # Small enough that fetching one article reads little else.
 ROW_GROUP_ROWS = 8192
-_REPETITIVE = ["journal", "journal_title", "year", "version", "text", "name"] + [
-    f"{column}.list.element" for column in ("languages", "publication_types", "mesh")
-]
+_REPETITIVE = [
+    "journal",
+    "journal_title",
+    "year",
+    "version",
+    "text",
+    "name",
+    "section",
+    "licence",
+    "source",
+] + [f"{column}.list.element" for column in ("languages", "publication_types", "mesh")]
 # Engines skip row groups by these columns. Statistics on text would only swell the footer.
 _WITH_STATISTICS = [REVISION_ID, "record_id", "pmid", "score", "relevant", "year", "published", "entered"]
 _SEAL = b"CRC:"
-_HAS_SOURCE = re.compile(rf"/data/\d+/({'|'.join(STORED)}|superseded|announced)/|/nights/\d+-\w+/")
+_HAS_SOURCE = re.compile(rf"/data/\d+/({'|'.join(STORED)}|superseded|covered|announced)/|/nights/\d+-\w+/")
 
 
 def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: Location) -> None:

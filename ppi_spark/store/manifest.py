@@ -41,7 +41,7 @@ class DataFile:
 
 @dataclass(frozen=True)
 class Segment:
-    """The records and deletions of one source file, or of a piece of a huge one."""
+    """The records and deletions of one source file or of a piece of a huge one, or some full texts."""
 
     name: str
     source: SourceFile
@@ -50,8 +50,10 @@ class Segment:
     id_quantiles: list[int]  # From the lowest record id to the highest
     size: int = 0  # The bytes that its rows take in memory
     current: int = 0  # The rows that are not superseded
-    files: dict[str, DataFile] = field(default_factory=dict)  # By kind. It always has `articles`.
+    files: dict[str, DataFile] = field(default_factory=dict)  # By kind
     listed: int = 0  # The night whose list, or backlog, covered it, if one has
+    asked: str | None = None  # Stands for the model whose relevant articles were sought, and PMC's mirror
+    unjoined: bool = False  # Its full texts have no other record in the store, so their own serve
 
     @property
     def first_revision(self) -> int:
@@ -91,6 +93,8 @@ class Settings:
     taxon: int | None = None
     every_article: bool = False
     known: list[str] = field(default_factory=list)  # Not copied: a database's newer release should count
+    full_text: bool = False
+    full_text_from: str | None = None  # A mirror of PMC's bucket
 
 
 @dataclass(frozen=True)
@@ -134,7 +138,12 @@ class Manifest:
     segments: list[Segment] = field(default_factory=list)  # In the order in which they apply
     staged: list[Segment] = field(default_factory=list)  # A new baseline that is not yet complete
     retired: list[Segment] = field(default_factory=list)  # The old baseline, until a night has compared them
+    texts: list[Segment] = field(default_factory=list)  # Full texts, in the order in which they apply
     superseded: str | None = None
+    covered: str | None = None
+    retracted: list[int] = field(default_factory=list)  # According to PMC, which may know before MEDLINE
+    inventory: str | None = None  # The last of PMC's inventories that the full texts were compared with
+    lost_texts: list[str] = field(default_factory=list)  # Users' files that must be ingested again
     settings: Settings = field(default_factory=Settings)
     scoring: Scoring | None = None
     extraction: Extraction | None = None
@@ -146,7 +155,13 @@ class Manifest:
 
     @property
     def all_segments(self) -> list[Segment]:
+        """Those that come from source files of articles."""
         return self.segments + self.staged
+
+    @property
+    def article_segments(self) -> list[Segment]:
+        """Those that make up the table of articles."""
+        return self.segments + [segment for segment in self.texts if segment.unjoined and segment.current]
 
     @property
     def data_folder(self) -> str:
@@ -155,8 +170,8 @@ class Manifest:
     @property
     def data_paths(self) -> list[str]:
         """The files under `data/` that readers need."""
-        paths = [path for segment in self.all_segments for path in segment.paths]
-        return paths + [path for path in (self.superseded, self.announced) if path]
+        paths = [path for segment in self.all_segments + self.texts for path in segment.paths]
+        return paths + [path for path in (self.superseded, self.covered, self.announced) if path]
 
     @property
     def year(self) -> int | None:
@@ -168,12 +183,13 @@ class Manifest:
         return any(segment.source.folder == UPDATE for segment in self.segments)
 
     def count_current(self) -> int:
-        return sum(segment.current for segment in self.segments)
+        return sum(segment.current for segment in self.article_segments)
 
     def with_segments(self, changed: list[Segment]) -> "Manifest":
         """Swap in new states of some segments."""
         by_name = {segment.name: segment for segment in changed}
-        return replace(self, segments=[by_name.get(segment.name, segment) for segment in self.segments])
+        segments, texts = ([by_name.get(s.name, s) for s in own] for own in (self.segments, self.texts))
+        return replace(self, segments=segments, texts=texts)
 
     def to_json(self) -> bytes:
         plain = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -182,7 +198,8 @@ class Manifest:
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Manifest":
         segments: dict[str, Any] = {
-            name: [*map(segment_from_plain, plain[name])] for name in ("segments", "staged", "retired")
+            name: [*map(segment_from_plain, plain[name])]
+            for name in ("segments", "staged", "retired", "texts")
         }
         parts: dict[str, Any] = {
             "settings": Settings(**plain["settings"]),

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 
 from ppi_spark.arrays import Flags, Ids, among, distinct
 from ppi_spark.errors import InputError
+from ppi_spark.formats.full_text.passages import PASSAGES, with_passages
+from ppi_spark.formats.merging import with_column
 from ppi_spark.storage import Location
 from ppi_spark.store.files import highest, open_parquet, read_group
 from ppi_spark.store.manifest import Extraction, Scoring, Segment
-from ppi_spark.store.schemas import REVISION_ID, STORED, TABLES, kind_of
-from ppi_spark.store.superseded import current_rows, rows_in_segment
+from ppi_spark.store.schemas import RESULTS, REVISION_ID, STORED, TABLES, kind_of
+from ppi_spark.store.superseded import covered_ids, current_rows, rows_in_segment
 
 Columns = Sequence[str] | None
 
@@ -41,11 +43,22 @@ class Part:
     superseded: Location | None
     scoring: Scoring | None
     extraction: Extraction | None
+    covered: Location | None = None  # None for full texts, which are what covers
+    retracted: Sequence[int] = ()
 
     @property
     def rows(self) -> int:
         """How many articles are current."""
         return self.segment.current
+
+    @property
+    def is_full_text(self) -> bool:
+        return "full_texts" in self.segment.files
+
+    @property
+    def holds_articles(self) -> bool:
+        """Whether its records are the store's own, and not copies that go with full texts."""
+        return self.segment.unjoined or not self.is_full_text
 
     @property
     def is_scored(self) -> bool:
@@ -57,8 +70,8 @@ class Part:
 
     def has(self, table: str) -> bool:
         """Whether it has a table's rows from the store's present models."""
-        if table in ("documents", "articles"):
-            return table == "documents" or self.is_scored
+        if table not in RESULTS:
+            return self.is_scored if table == "articles" else kind_of(table) in self.segment.files
         extraction = self.extraction
         if not (extraction and self.segment.has(table, extraction.fingerprint)):
             return False
@@ -79,6 +92,11 @@ class Part:
     def current_rows(self) -> Flags:
         return current_rows(self.superseded, self.segment)
 
+    def is_covered(self, rows: pa.Table) -> Flags:
+        """Whether each row's article takes its results from a full text, which is in another part."""
+        ids = rows["record_id"].to_numpy()
+        return among(ids, covered_ids(self.covered) if self.covered else ids[:0])
+
     def read(self, table: str, columns: Columns = None, rows: Rows = CURRENT) -> pa.Table:
         """In the order of the source file."""
         columns = list(dict.fromkeys(columns or TABLES[table].names))
@@ -95,8 +113,11 @@ class Part:
         wanted = None if rows.record_ids is None else self.segment.in_range(rows.record_ids)
         if (wanted is not None and not len(wanted)) or not (self.rows or rows.superseded_too):
             return
-        keys = [REVISION_ID, *["record_id"] * (wanted is not None), *["score"] * bool(rows.min_score)]
         current = None if rows.superseded_too else self.current_rows()
+        may_be_covered = bool(self.covered) and table in RESULTS
+        retracted = self.retracted if "retracted" in columns and not rows.superseded_too else ()
+        needs_ids = wanted is not None or may_be_covered or bool(retracted)
+        keys = [REVISION_ID, *["record_id"] * needs_ids, *["score"] * bool(rows.min_score)]
         with open_parquet(file) as parquet:
             for group in range(parquet.num_row_groups):
                 if rows.min_score and highest(parquet, group, "score") < np.float32(rows.min_score):
@@ -108,9 +129,14 @@ class Part:
                     keep &= found["score"].to_numpy() >= np.float32(rows.min_score)
                 if wanted is not None:
                     keep &= among(found["record_id"].to_numpy(), wanted)
+                if may_be_covered:
+                    keep &= ~self.is_covered(found)
                 if keep.any():
-                    found = read_group(parquet, group, columns)
-                    yield found if keep.all() else found.filter(keep)
+                    whole = read_group(parquet, group, columns)
+                    if retracted:
+                        flags = whole["retracted"].to_numpy() | np.isin(found["record_id"], retracted)
+                        whole = with_column(whole, "retracted", pa.array(flags))
+                    yield whole if keep.all() else whole.filter(keep)
 
     def documents(self, columns: Columns = None) -> pa.Table:
         return self.read("documents", columns)
@@ -120,6 +146,13 @@ class Part:
 
     def articles(self, columns: Columns = None, min_score: float = 0.0) -> pa.Table:
         return self.read("articles", columns, Rows(min_score))
+
+    def with_passages(self, documents: pa.Table) -> pa.Table:
+        """Some of its current documents, with the column `passages` if it holds full texts."""
+        if not self.is_full_text:
+            return documents
+        wanted = Rows(record_ids=distinct(documents["record_id"]))
+        return with_passages(documents, self.read("passages", PASSAGES.names, wanted))
 
     def interactions_of(self, record_ids: ArrayLike) -> pa.Table:
         return self.read("interactions", rows=Rows(record_ids=distinct(np.asarray(record_ids, np.int64))))

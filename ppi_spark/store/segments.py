@@ -58,10 +58,7 @@ class Loaded:
 
 def load_source(root: Location, folder: str, offer: Offer, scores: Scores | None = None) -> Loaded:
     """Check a file and write its segments under `folder`, or reuse those that an earlier run wrote."""
-    with offer.location.open() as stream:
-        md5 = hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
-    if (published := offer.published_md5()) not in (None, md5):
-        raise InputError(f"{offer.uri}: its MD5 sum is {md5}, and its .md5 file says {published}")
+    md5 = checked_md5(offer)
     source = replace(offer.source, md5=md5)
     stem = re.sub(r"[^\w-]", "_", source.name.partition(".")[0], flags=re.ASCII)[:60]
     # A user's file may come back after another has overridden it, and then applies a second time.
@@ -85,8 +82,22 @@ def load_source(root: Location, folder: str, offer: Offer, scores: Scores | None
     written = once(
         root / f"{folder}/articles/{scores.fingerprint if scores else UNSCORED}/{name}.json", write
     )
-    tally = Tally(written["tally"]) + Tally({UNCHECKED: int(bool(source.year) and not published)})
+    tally = Tally(written["tally"]) + Tally({UNCHECKED: int(bool(source.year) and not offer.has_checksum)})
     return Loaded([replace(segment_from_plain(plain), source=source) for plain in written["segments"]], tally)
+
+
+def checked_md5(offer: Offer) -> str:
+    with offer.location.open() as stream:
+        md5 = hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+    if (published := offer.published_md5()) not in (None, md5):
+        raise InputError(f"{offer.uri}: its MD5 sum is {md5}, and its .md5 file says {published}")
+    return md5
+
+
+def id_quantiles(rows: pa.Table) -> list[int]:
+    return (
+        np.quantile(rows["record_id"].to_numpy(), _QUANTILES, method="nearest").tolist() if len(rows) else []
+    )
 
 
 def as_revisions(changes: pa.Table, segment_name: str) -> pa.Table:
@@ -138,6 +149,7 @@ def _write_segment(
         tables, fingerprint = scores(revisions, tally), scores.fingerprint
     file = DataFile(f"{folder}/articles/{fingerprint}/{name}.parquet", fingerprint)
     write_parquet(tables, STORED["articles"], root / file.path)
-    ids, records = changes["record_id"].to_numpy(), rows - int(np.count_nonzero(changes["deleted"]))
-    quantiles = np.quantile(ids, _QUANTILES, method="nearest").tolist() if rows else []
-    return Segment(name, source, rows, records, quantiles, changes.nbytes, files={"articles": file})
+    records = rows - int(np.count_nonzero(changes["deleted"]))
+    return Segment(
+        name, source, rows, records, id_quantiles(changes), changes.nbytes, files={"articles": file}
+    )

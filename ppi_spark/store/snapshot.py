@@ -18,7 +18,15 @@ from ppi_spark.storage import Location
 from ppi_spark.store.files import is_whole, read_parquet, write_parquet
 from ppi_spark.store.manifest import Manifest, NightEntry, Scoring, Segment
 from ppi_spark.store.part import Columns, Part
-from ppi_spark.store.schemas import ANNOUNCED, ARTICLES, PROMISING_SHARE, RETRACTED, STORED_INTERACTIONS
+from ppi_spark.store.schemas import (
+    ANNOUNCED,
+    ARTICLES,
+    OF_FULL_TEXTS,
+    PROMISING_SHARE,
+    RESULTS,
+    RETRACTED,
+    STORED_INTERACTIONS,
+)
 
 
 @dataclass(frozen=True)
@@ -65,21 +73,40 @@ class Snapshot:
 
     @property
     def has_superseded_rows(self) -> bool:
-        return any(0 < segment.current < segment.rows for segment in self.manifest.segments)
+        return any(0 < s.current < s.rows for s in self.manifest.segments + self.manifest.texts)
+
+    @property
+    def covered(self) -> Location | None:
+        return self.root / self.manifest.covered if self.manifest.covered else None
 
     @cached_property
     def parts(self) -> list[Part]:
-        return [self.part(segment) for segment in self.manifest.segments]
+        """Those that hold the articles."""
+        return [self.part(segment) for segment in self.manifest.article_segments]
+
+    @cached_property
+    def every_part(self) -> list[Part]:
+        """With those of full texts, whose `articles` are copies for their own use."""
+        texts = [segment for segment in self.manifest.texts if segment.current]
+        return [self.part(segment) for segment in self.manifest.segments + texts]
+
+    def parts_of(self, table: str) -> list[Part]:
+        """Those that hold a table's rows. All of one article's rows are in one of them."""
+        if table in OF_FULL_TEXTS:
+            return [part for part in self.every_part if part.is_full_text]
+        return self.every_part if table in RESULTS else self.parts
 
     def part(self, segment: Segment) -> Part:
-        return Part(self.root, segment, self.superseded, self.manifest.scoring, self.manifest.extraction)
+        manifest, covered = self.manifest, None if "full_texts" in segment.files else self.covered
+        models = manifest.scoring, manifest.extraction
+        return Part(self.root, segment, self.superseded, *models, covered, manifest.retracted)
 
     def files(self, table: str) -> list[Location]:
         """The files that hold a table's current rows, and the superseded ones beside them."""
-        return [part.file(table) for part in self.parts if part.rows]
+        return [part.file(table) for part in self.parts_of(table) if part.rows]
 
     def has(self, table: str) -> bool:
-        return all(part.has(table) for part in self.parts)
+        return all(part.has(table) for part in self.parts_of(table))
 
     @property
     def scoring(self) -> Scoring:
@@ -110,7 +137,7 @@ class Snapshot:
         return joined(found, ARTICLES).select(columns or DOCUMENTS.names)
 
     def interactions_of(self, record_ids: ArrayLike) -> pa.Table:
-        return joined((part.interactions_of(record_ids) for part in self.parts), STORED_INTERACTIONS)
+        return joined((part.interactions_of(record_ids) for part in self.every_part), STORED_INTERACTIONS)
 
     @property
     def nights(self) -> list[Night]:

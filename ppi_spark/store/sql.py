@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ppi_spark import engine
 from ppi_spark.storage import Location, attach
-from ppi_spark.store.schemas import REVISION_ID, TABLES
+from ppi_spark.store.schemas import RESULTS, REVISION_ID, TABLES
 from ppi_spark.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -26,11 +26,16 @@ def connect(snapshot: Snapshot, tables: Collection[str]) -> "Connection":
 
 
 def _current_rows(snapshot: Snapshot, table: str, files: list[Location]) -> str:
-    columns = ", ".join(f'"{name}"' for name in TABLES[table].names)
-    rows = f"select {columns} from {_parquet(files)} as stored"
-    if not (snapshot.superseded and snapshot.has_superseded_rows):
-        return rows
-    return f"{rows} anti join {_parquet([snapshot.superseded])} as superseded using ({REVISION_ID})"
+    columns = {name: f'stored."{name}"' for name in TABLES[table].names}
+    if "retracted" in columns and (ids := ", ".join(map(str, snapshot.manifest.retracted))):
+        columns["retracted"] += f" or stored.record_id in ({ids}) as retracted"
+    rows = f"select {', '.join(columns.values())} from {_parquet(files)} as stored"
+    if snapshot.superseded and snapshot.has_superseded_rows:
+        rows += f" anti join {_parquet([snapshot.superseded])} as superseded using ({REVISION_ID})"
+    if snapshot.covered and table in RESULTS:
+        rows += f" anti join {_parquet([snapshot.covered])} as covered"
+        rows += f" on stored.record_id = covered.record_id and stored.{REVISION_ID} != covered.{REVISION_ID}"
+    return rows
 
 
 def _parquet(files: Iterable[Location]) -> str:

@@ -1,4 +1,4 @@
-"""Reads and writes the table of revisions that are not current."""
+"""Reads and writes the table of revisions that are not current, and reads that of covered articles."""
 
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Ids
 from ppi_spark.formats.batching import gathered
 from ppi_spark.storage import Location
-from ppi_spark.store.files import row_groups, write_parquet
+from ppi_spark.store.files import read_parquet, row_groups, write_parquet
 from ppi_spark.store.manifest import ROW_BITS, Manifest, Segment
 from ppi_spark.store.schemas import REVISION_ID, SUPERSEDED
 
@@ -31,6 +31,11 @@ def current_rows(file: Location | None, segment: Segment) -> Flags:
     return ~_unpacked(_by_segment(file)[segment.first_revision], segment)
 
 
+@lru_cache(2)
+def covered_ids(file: Location) -> Ids:
+    return read_parquet(file, ["record_id"])["record_id"].to_numpy()
+
+
 def rows_in_segment(table: pa.Table) -> Ids:
     """The place of each row's record in its segment."""
     return table[REVISION_ID].to_numpy() & _ROW_MASK
@@ -41,7 +46,7 @@ def with_flips(root: Location, manifest: Manifest, flips: Mapping[str, Sequence[
     old, segments = root / manifest.superseded if manifest.superseded else None, []
 
     def tables() -> Iterator[pa.Table]:
-        for segment in sorted(manifest.segments, key=attrgetter("first_revision")):
+        for segment in sorted(manifest.segments + manifest.texts, key=attrgetter("first_revision")):
             changes = (_unpacked(bits, segment) for bits in flips.get(segment.name, ()))
             current = np.logical_xor.reduce([current_rows(old, segment), *changes])
             segments.append(replace(segment, current=int(np.count_nonzero(current))))

@@ -16,7 +16,7 @@ FILES = "files that nothing uses"
 BYTES = "bytes in them"
 
 # Only what the store itself writes: it may share its folder with the user's own files.
-_FOLDERS = (*STORED, "superseded", "announced")
+_FOLDERS = (*STORED, "superseded", "covered", "announced")
 _FORMAT_1_FOLDERS = ("documents", "scores", "pairs", "models", "nights")
 _DATA_FILE = re.compile(rf"data/(\d+)/(?:{'|'.join(_FOLDERS + _FORMAT_1_FOLDERS)})/")
 _UNFINISHED = tuple(f"{folder}/{PARTIAL_PREFIX}" for folder in ("downloads", "manifests", "spare", "runs"))

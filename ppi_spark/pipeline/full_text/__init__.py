@@ -1,0 +1,1 @@
+"""Brings full texts into a store, from PMC and from files, and keeps them with their records."""
