@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.curation.decision_times import parse_times
 from ppi_spark.curation.offers import Offer, check_rows
+from ppi_spark.curation.pair_keys import tidy_pair
 from ppi_spark.curation.verdicts import ACCEPT, CORRECT, CURATED, DECISIONS, REJECT, UNSURE, WITHDRAWN
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
@@ -65,7 +66,7 @@ def read_decisions(source: Location | pa.Table, curator: str | None, tally: Tall
     )
     rows = _rows(sheet, columns, [answers[row] for row in kept])
     check_rows(rows, sheet.place)
-    curator = _tidy_name(curator)
+    curator = tidy_name(curator)
     if unnamed := rows["curator"].null_count:
         if not curator:
             _check_one_curator(rows, sheet, columns)
@@ -121,15 +122,18 @@ def _rows(sheet: Sheet, columns: dict[str, str], answers: Sequence[str | None]) 
 
     pmids = parse_pmids(pa.array(cells("pmid"), pa.string()), sheet.place).to_pylist()
     ids = enumerate(zip(pmids, cells("record_id"), strict=True))
-    corrections = zip(answers, cells("correction"), strict=True)
+    pairs = [
+        tidy_pair(key, correction if answer == CORRECT else None)
+        for answer, key, correction in zip(answers, cells("pair_key"), cells("correction"), strict=True)
+    ]
     content = {
         "record_id": [pmid or _record_id(own_id, sheet.place(row)) for row, (pmid, own_id) in ids],
         "decision": answers,
-        "curator": [_tidy_name(name) for name in cells("curator")],
+        "curator": [tidy_name(name) for name in cells("curator")],
         "decided_at": parse_times(cells("decided_at"), sheet.place),
         "note": cells("note"),
-        "pair_key": cells("pair_key"),
-        "correction": [text if answer == CORRECT else None for answer, text in corrections],
+        "pair_key": [key for key, _ in pairs],
+        "correction": [correction for _, correction in pairs],
     }
     return pa.table(content, DECISIONS)
 
@@ -154,7 +158,7 @@ def _check_one_curator(rows: pa.Table, sheet: Sheet, columns: dict[str, str]) ->
             )
 
 
-def _tidy_name(name: str | None) -> str | None:
+def tidy_name(name: str | None) -> str | None:
     return " ".join(unicodedata.normalize("NFC", name or "").split()) or None
 
 

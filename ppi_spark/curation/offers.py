@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.curation.log_files import DATED, FORMAT_1, LOGGED, REPEAT, UNDATED, as_logged
+from ppi_spark.curation.pair_keys import correction_fault, key_fault
 from ppi_spark.curation.verdicts import ACCEPT, CLOCK_SLACK, CORRECT, CURATED, REJECT, UNSURE, WITHDRAWN
 from ppi_spark.errors import InputError
 
@@ -42,8 +42,8 @@ def check_rows(rows: pa.Table, place: Callable[[int], str]) -> None:
         elif row["decision"] not in allowed:
             subject = "a pair" if row["pair_key"] else "an article"
             fault = f"{row['decision']!r} is not a decision on {subject}; write one of {', '.join(allowed)}"
-        elif row["decision"] == CORRECT and not _is_json_object(row["correction"]):
-            fault = 'needs its correction as a JSON object, such as {"type": "cleavage"}'
+        elif row["pair_key"] and (found := _pair_fault(row)):
+            fault = found
         elif row["decided_at"] and row["decided_at"] > now + CLOCK_SLACK:
             fault = (
                 f"{row['decided_at']:%Y-%m-%d %H:%M} UTC is in the future: it is now {now:%Y-%m-%d %H:%M} "
@@ -162,8 +162,6 @@ def _same_time(logged: Row, offered: Row) -> bool:
     return abs((logged["decided_at"] - offered["decided_at"]).total_seconds()) < 0.001
 
 
-def _is_json_object(text: str | None) -> bool:
-    try:
-        return isinstance(orjson.loads(text or ""), dict)
-    except orjson.JSONDecodeError:
-        return False
+def _pair_fault(row: Row) -> str | None:
+    is_correction = row["decision"] == CORRECT
+    return key_fault(row["pair_key"]) or (correction_fault(row["correction"]) if is_correction else None)

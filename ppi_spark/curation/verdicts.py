@@ -33,7 +33,7 @@ DECISIONS = pa.schema(
     ]
 )
 """`pair_key` names one of the article's pairs, and is null in a decision on the article itself.
-`correction` is a JSON object that gives new values to columns of that pair's interactions."""
+`correction` is a JSON object. `pair_keys` describes both."""
 
 CLOCK_SLACK = timedelta(minutes=2)
 """How far ahead of ours a curator's clock may run."""

@@ -1,0 +1,87 @@
+"""The team's verdict on each pair of an article."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ppi_spark.curation.pair_keys import Correction, is_turned, pair_keys, turned
+from ppi_spark.curation.verdicts import ACCEPT, CONFLICT, CORRECT, REJECT, UNSURE, WITHDRAWN, Decisions
+
+Row = dict[str, Any]
+Subject = tuple[int, str]
+"""A record id and a pair's key."""
+
+
+class Verdict(NamedTuple):
+    word: str
+    correction: Correction
+
+
+@dataclass(frozen=True)
+class PairDecisions:
+    rows: pa.Table
+    """Each curator's last DECISIONS row on each key, oldest first."""
+
+    @classmethod
+    def of(cls, decisions: Decisions) -> "PairDecisions":
+        return cls(Decisions(decisions.history.filter(pc.field("pair_key").is_valid())).latest)
+
+    def on(self, pairs: pa.Table) -> dict[Subject, list[Row]]:
+        """The decisions that stand on these interactions, with each `correction` as a dict.
+
+        A key may also give the names as the article writes them. So a decision still holds when gene files
+        have turned `p53` into `TP53`.
+        """
+        rows = self.rows.filter(pc.is_in(self.rows["record_id"], pairs["record_id"].combine_chunks()))
+        if not len(rows):
+            return {}
+        spellings = _spellings(pairs.filter(pc.is_in(pairs["record_id"], rows["record_id"].combine_chunks())))
+        last = {}
+        for row in rows.to_pylist():
+            if found := spellings.get((row["record_id"], row["pair_key"])):
+                key, is_other_order = found
+                correction = orjson.loads(row["correction"]) if row["decision"] == CORRECT else {}
+                row["correction"] = turned(correction) if is_other_order else correction
+                last[row["record_id"], key, row["curator"].lower()] = row
+        standing = defaultdict(list)
+        for (record_id, key, _), row in last.items():
+            if row["decision"] != WITHDRAWN:
+                standing[record_id, key].append(row)
+        return dict(standing)
+
+    def verdicts(self, pairs: pa.Table) -> dict[Subject, Verdict]:
+        return {subject: verdict_of(rows) for subject, rows in self.on(pairs).items()}
+
+    def unmatched(self, pairs: pa.Table) -> set[Subject]:
+        """The decided pairs that are not among these interactions."""
+        rows = self.rows.filter(pc.field("decision") != WITHDRAWN)
+        decided = zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True)
+        return set(decided) - _spellings(pairs).keys()
+
+
+def verdict_of(decisions: list[Row]) -> Verdict:
+    """Corrections add up, and outweigh a plain accept. Two values for one field are a conflict."""
+    words = {row["decision"] for row in decisions}
+    changes = {change for row in decisions for change in row["correction"].items()}
+    correction = dict(sorted(changes, key=str))
+    spelt_alike = {(field, str(value).lower()) for field, value in changes}
+    if len(spelt_alike) > len(correction) or (REJECT in words and words & {ACCEPT, CORRECT}):
+        return Verdict(CONFLICT, {})
+    return Verdict(next(word for word in (CORRECT, ACCEPT, REJECT, UNSURE) if word in words), correction)
+
+
+def _spellings(pairs: pa.Table) -> dict[Subject, tuple[str, bool]]:
+    """For each way to name a pair, its key, and whether that has the partners in the other order."""
+    columns = (
+        pairs["record_id"],
+        pair_keys(pairs),
+        pair_keys(pairs, "text"),
+        pc.not_equal(is_turned(pairs), is_turned(pairs, "text")),
+    )
+    rows = list(zip(*(column.to_pylist() for column in columns), strict=True))
+    as_written = {(record_id, written): (key, other_order) for record_id, key, written, other_order in rows}
+    return as_written | {(record_id, key): (key, False) for record_id, key, *_ in rows}
