@@ -32,6 +32,7 @@ COMMANDS = {
     "features": "features",
     "queue": "queue",
     "decide": "decide",
+    "serve": "serve",
     "recall": "recall",
     "export documents": "export",
     "export articles": "export",

@@ -28,6 +28,9 @@ def export_network(
     hedged: Annotated[
         bool, Option("--hedged", help="Keep the pairs that articles only ask about or suppose.")
     ] = False,
+    accepted: Annotated[
+        bool, Option("--accepted", help="Only the store's pairs that curators have accepted or corrected.")
+    ] = False,
     overwrite: Overwrite = False,
     asked: QuestionOptions,
     filters: FilterOptions,
@@ -47,10 +50,12 @@ def export_network(
     page = target if network_suffix(target) == ".html" else None
     if not (files or root):
         raise BadParameter("give files of articles, or --store")
+    if accepted and files:
+        raise BadParameter("--accepted needs --store, and no files")
     snapshot = open_snapshot(root) if root and not files else None
     models = Models(ModelOptions(pair_model=model, genes=genes, taxon=taxon), snapshot)
     search = asked.search(models, filters.filters(), overwrite)
-    network = Network(search, locations(known), min_articles, orthologues, hedged)
+    network = Network(search, locations(known), min_articles, orthologues, hedged, accepted)
     if snapshot:
         with engine.runner_to_export(snapshot) as runner:
             if page:

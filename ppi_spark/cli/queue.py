@@ -29,6 +29,10 @@ NewModel = Annotated[
 ]
 
 
+def team_of(curators: list[str] | None) -> list[str]:
+    return [name.strip() for names in curators or [] for name in names.split(",") if name.strip()]
+
+
 def queue(
     store: StoreOption,
     filters: FilterOptions,
@@ -55,7 +59,7 @@ def queue(
 
     target, snapshot = optional_output(out, overwrite), open_snapshot(store)
     is_page = output_suffix(target, (*ARTICLE_SUFFIXES, ".html")) == ".html"
-    team = [name.strip() for names in curators or [] for name in names.split(",") if name.strip()]
+    team = team_of(curators)
     request = QueueRequest(
         filters.filters(), backlog, unsure, curator, team, reviews, model, known or (), genes
     )
@@ -64,9 +68,10 @@ def queue(
         note("`ppi-spark nightly` has not run on this store, so this is the backlog.")
     checks = waiting.spot_checks(spot_checks)
     if target and is_page:
-        from ppi_spark.pipeline.store_pages import write_queue_page
+        from ppi_spark.pipeline.digest import publish
+        from ppi_spark.pipeline.store_pages import queue_page
 
-        written = write_queue_page(waiting, checks, top, target, pairs)
+        written = publish(queue_page(waiting, checks, top, known=pairs), target)
     else:
         written = write_tables(waiting.rows(top, checks), QUEUE, target)
     total = waiting.tally[TO_READ] + len(checks)

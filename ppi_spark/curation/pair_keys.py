@@ -45,7 +45,9 @@ def tidy_pair(key: str | None, correction: str | None) -> tuple[str | None, str 
 
 def key_fault(key: str) -> str | None:
     names = key.split(_BETWEEN)
-    return None if len(names) == 2 and all(names) else f"the pair_key {key!r} is not two names, as in MDM2|TP53"
+    return (
+        None if len(names) == 2 and all(names) else f"the pair_key {key!r} is not two names, as in MDM2|TP53"
+    )
 
 
 def correction_fault(text: str | None) -> str | None:

@@ -1,16 +1,17 @@
 """The digest: one page that holds its articles, styles and scripts, and so works offline."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from typing import Any
 
 import pyarrow as pa
 
 from ppi_spark.arrays import Flags
 from ppi_spark.curation.marks import MARKS, own_marks
+from ppi_spark.curation.pair_verdicts import Subject
 from ppi_spark.pages import render
+from ppi_spark.pages.desk import correction_choices, desk_data, recorded, with_keys
 from ppi_spark.pages.pairs import PageGenes, Row, pair_entry, pair_marks
 
 PREVIEW_ARTICLES = 50
@@ -52,21 +53,25 @@ class Digest:
     """More names to find a gene by, under its id."""
     interactions: pa.Table | None = None
     decisions: pa.Table | None = None
+    pair_decisions: Mapping[Subject, list[Row]] = field(default_factory=dict)
     of_pairs: bool = False
     """The pairs are the result, and every article has one."""
     second_look: bool = False
     """The recorded decisions are to be made again."""
 
-    def html(self) -> str:
-        data = self.data()
+    def html(self, template: str = "digest/page.html", served: Row | None = None, **more: Any) -> str:
+        """Another template may extend this one. `served` is that of the PageData."""
+        data = self.data() | {"served": served}
         preview = data["articles"][:PREVIEW_ARTICLES]
         return render(
-            "digest/page.html",
+            template,
             page=self,
             extent=self._extent(),
             marks=data["marks"],
             preview=preview,
             data=data,
+            choices=correction_choices(),
+            **more,
         )
 
     def data(self) -> Row:
@@ -74,14 +79,10 @@ class Digest:
         genes = PageGenes(self.synonyms)
         articles = self._articles(genes)
         used = {name for article in articles for name in article["marks"]}
-        return {
+        return desk_data(self.desk, self.curator) | {
             "articles": articles,
             "marks": {name: mark._asdict() for name, mark in MARKS.items() if name in used},
             "genes": genes.rows(),
-            "desk": _key(self.desk),
-            "oldDesk": _key(f"{self.desk} {self.curator.lower()}"),
-            "curator": self.curator,
-            "madeAt": _time(datetime.now(UTC)),
             "secondLook": self.second_look,
             "ofPairs": self.of_pairs,
         }
@@ -96,9 +97,8 @@ class Digest:
         return f"{_counted(shown, 'article')}, best first"
 
     def _articles(self, genes: PageGenes) -> list[Row]:
-        interactions, decisions, proteins = map(
-            _by_record, (self.interactions, self.decisions, self.proteins)
-        )
+        keyed = self.interactions and with_keys(self.interactions)
+        interactions, decisions, proteins = map(_by_record, (keyed, self.decisions, self.proteins))
         # A spot check is to be read whatever its score, so the filter on low scores must not hide it.
         below = ~(self.articles["relevant"].to_numpy() | self.marks.get("spot_check", False))
         marks = {**own_marks(self.articles), "below_threshold": below, **self.marks}
@@ -106,17 +106,23 @@ class Digest:
         articles = []
         for place, row in enumerate(self.articles.select(columns).to_pylist()):
             record_id = row["record_id"]
-            pairs = [pair_entry(pair, genes) for pair in _in_order(interactions[record_id])]
+            pairs = [
+                pair_entry(pair, genes) | {"recorded": self._on_pair(record_id, pair["pair_key"])}
+                for pair in _in_order(interactions[record_id])
+            ]
             names = {name for name, marked in marks.items() if marked[place]} | pair_marks(pairs)
             notes = {
                 "marks": [name for name in MARKS if name in names],
                 "reasons": [_reason(reason) for reason in row.get("reasons") or []],
                 "proteins": _proteins(row, proteins[record_id], genes),
                 "pairs": pairs,
-                "recorded": [_recorded(decision) for decision in decisions[record_id]],
+                "recorded": [recorded(decision) for decision in decisions[record_id]],
             }
             articles.append(_citation(row) | notes)
         return articles
+
+    def _on_pair(self, record_id: int, key: str) -> list[Row]:
+        return [*map(recorded, self.pair_decisions.get((record_id, key), []))]
 
 
 def _by_record(table: pa.Table | None) -> defaultdict[int, list[Row]]:
@@ -130,7 +136,7 @@ def _in_order(interactions: list[Row]) -> list[Row]:
     """Best first, and shown before cited, with the sentences about the same two partners together."""
     groups = defaultdict(list)
     for row in sorted(interactions, key=lambda row: (row["negated"], bool(row.get("cited")), -row["score"])):
-        groups[frozenset((row["a_name"], row["b_name"]))].append(row)
+        groups[row["pair_key"]].append(row)
     return [row for group in groups.values() for row in group]
 
 
@@ -159,20 +165,6 @@ def _proteins(article: Row, mentions: list[Row], genes: PageGenes) -> list[list[
 
 def _reason(reason: Row) -> Row:
     return {name: reason[name] for name in ("start", "end", "text")} | {"weight": round(reason["weight"], 3)}
-
-
-def _recorded(decision: Row) -> Row:
-    said = {name: decision[name] or "" for name in ("curator", "decision", "note")}
-    return said | {"time": _time(decision["decided_at"])}
-
-
-def _time(time: datetime) -> str:
-    """As JavaScript writes it, so that times compare as text."""
-    return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def _key(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _counted(count: int, noun: str) -> str:

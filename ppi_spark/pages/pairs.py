@@ -39,7 +39,7 @@ class PageGenes:
 
 
 def pair_entry(row: Row, genes: PageGenes) -> Row:
-    """A row of interactions, which has `new` if it was checked against known pairs."""
+    """A row of interactions, with `desk.with_keys`. It has `new` if it was checked against known pairs."""
     partners = [{name[2:]: row[name] for name in row if name.startswith(side)} for side in ("a_", "b_")]
     start, section, figure = row["sentence_start"], row.get("section"), row.get("figure")
     flags = {
@@ -65,6 +65,8 @@ def pair_entry(row: Row, genes: PageGenes) -> Row:
             }
             for partner in partners
         ],
+        "key": row["pair_key"],
+        "turned": row["turned"],
         "claim": (row.get("type") or "") + enzyme,
         "sentence": row["sentence"],
         "start": start if section in _IN_THE_RECORD else None,

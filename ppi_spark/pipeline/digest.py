@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Ids
 from ppi_spark.curation.decisions import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, DecisionLog, Decisions
+from ppi_spark.curation.pair_verdicts import PairDecisions
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import DOCUMENTS, Tally, as_documents
@@ -26,14 +27,25 @@ DIGEST_LIMIT = 5000
 SPOT_CHECK_EVERY = 10
 
 
-def write_digest(
+def write_digest(articles: pa.Table, out: Location, **page: Any) -> int:
+    """Publish the `digest_of` some articles, and return how many it holds."""
+    return publish(digest_of(articles, desk=str(out), **page), out)
+
+
+def publish(page: Digest, out: Location) -> int:
+    out.write_bytes(page.html().encode())
+    return len(page.articles)
+
+
+def digest_of(
     articles: pa.Table,
-    out: Location,
     *,
     title: str,
+    desk: str = "",
     model: TriageModel | None = None,
     interactions: pa.Table | None = None,
     genes: GeneIndex | None = None,
+    extractor: Extractor | None = None,
     store: Location | None = None,
     total: int | None = None,
     notices: Sequence[str] = (),
@@ -42,27 +54,30 @@ def write_digest(
     marks: Mapping[str, Ids] | None = None,
     of_pairs: bool = False,
     second_look: bool = False,
-) -> int:
-    """Publish a page of the best DIGEST_LIMIT articles, and return how many it holds.
+    keep_order: bool = False,
+) -> Digest:
+    """A page of the best DIGEST_LIMIT articles. Without a `store`, it keeps its decisions under `desk`.
 
     Scores and pairs that are not given come from the shipped models. `genes` lets the page find a gene by
     any of its names. `total` counts the result that the articles were cut from, and `marks` names further
-    articles to mark. With `of_pairs`, the articles keep their order.
+    articles to mark. With `of_pairs`, the articles keep their order too.
     """
     model, marks, genes = model or TriageModel.load(), dict(marks or {}), genes or GeneIndex.load()
     shown = _scored(articles, model)
-    if not of_pairs:
+    if not (of_pairs or keep_order):
         shown = _in_reading_order(shown, marks.get("spot_check", np.empty(0, np.int64)))
     ids = shown["record_id"].to_numpy()
-    proteins, interactions = _proteins_and_pairs(shown, interactions, genes)
+    proteins, interactions = _proteins_and_pairs(
+        shown, interactions, extractor or Extractor.load(None, genes)
+    )
     interactions = interactions.filter(np.isin(interactions["record_id"], ids))
     if known:
         interactions = interactions.append_column("new", known.is_new(interactions))
     decisions, warnings = _recorded(store)
-    page = Digest(
+    return Digest(
         title=title,
         articles=shown.append_column("reasons", model.reasons(shown)),
-        desk=str(store or out),
+        desk=str(store or desk),
         curator=curator,
         total=total or len(articles),
         notices=[*notices, *warnings],
@@ -71,11 +86,10 @@ def write_digest(
         synonyms=_synonyms(genes, proteins["gene_id"]),
         interactions=interactions,
         decisions=decisions.about(shown["record_id"]).rows,
+        pair_decisions=PairDecisions.of(decisions).on(interactions),
         of_pairs=of_pairs,
         second_look=second_look,
     )
-    out.write_bytes(page.html().encode())
-    return len(shown)
 
 
 def write_pairs_page(
@@ -134,10 +148,9 @@ def _team_marks(articles: pa.Table, decisions: Decisions, known: KnownPairs | No
 
 
 def _proteins_and_pairs(
-    articles: pa.Table, given: pa.Table | None, genes: GeneIndex
+    articles: pa.Table, given: pa.Table | None, extractor: Extractor
 ) -> tuple[pa.Table, pa.Table]:
     """The names to highlight, and the given pairs, or else those that the same tagging leads to."""
-    extractor = Extractor.load(None, genes)
     proteins, pairs = [], []
     for batch in text_batches(articles):
         tagged, mentions = extractor.mentions(batch)

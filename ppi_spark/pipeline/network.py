@@ -19,6 +19,7 @@ from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pairs.network import as_human, claims_of, edges_in, network_of, node_keys
 from ppi_spark.pairs.quotes import QUOTABLE, Quoted, sentences_of
 from ppi_spark.pipeline.pair_search import PairSearch
+from ppi_spark.pipeline.team_pairs import team_pairs
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import STORED_INTERACTIONS
@@ -41,6 +42,10 @@ class Network:
     orthologues: bool = False
     hedged: bool = False
     """Whether a pair is an edge even if every sentence only asks or supposes."""
+    accepted: bool = False
+    """Of a store, only the pairs that curators have accepted or corrected."""
+    known: KnownPairs | None = None
+    """The pairs of `known_files`, where they are loaded already."""
 
     @property
     def schema(self) -> pa.Schema:
@@ -68,7 +73,7 @@ class Network:
                 f"the pairs of {snapshot.root} came from other gene files or models; leave out --genes, "
                 f"--taxon and --model, or first give them to `ppi-spark extract --store {snapshot.root}`"
             )
-        return self.search.in_store(snapshot, runner)
+        return team_pairs(self.search.in_store(snapshot, runner), self.search, snapshot, self.accepted)
 
     def of_pairs(self, pairs: Iterable[pa.Table]) -> Iterator[pa.Table]:
         known = self._known  # A bad file should stop the run before the long work.
@@ -106,10 +111,9 @@ class Network:
 
     @cached_property
     def _known(self) -> KnownPairs | None:
-        search = self.search
-        return (
-            KnownPairs.load(self.known_files, search.models.genes, search.tally) if self.known_files else None
-        )
+        if self.known or not self.known_files:
+            return self.known
+        return KnownPairs.load(self.known_files, self.search.models.genes, self.search.tally)
 
     def _finished(self, edges: pa.Table, known: KnownPairs | None) -> pa.Table:
         tally, enough = self.search.tally, edges["articles"].to_numpy() >= self.min_articles

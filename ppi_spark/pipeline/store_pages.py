@@ -13,7 +13,8 @@ from ppi_spark.curation.queue import TO_READ, Queue, Scope
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import DOCUMENTS
-from ppi_spark.pipeline.digest import DIGEST_LIMIT, write_digest, write_pairs_page
+from ppi_spark.pages.digest import Digest
+from ppi_spark.pipeline.digest import DIGEST_LIMIT, digest_of, publish, write_pairs_page
 from ppi_spark.pipeline.models import Models
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import ARTICLES
@@ -22,27 +23,30 @@ from ppi_spark.triage.model import TriageModel
 
 if TYPE_CHECKING:
     from ppi_spark.genes.index import GeneIndex
-    from ppi_spark.pairs.known import KnownPairs
 
 QUEUE_ARTICLES = 500
 
 
-def write_articles_page(
+def write_articles_page(snapshot: Snapshot, articles: pa.Table, out: Location, **page: Any) -> int:
+    """Returns the number of articles on the page."""
+    return publish(articles_page(snapshot, articles, **page), out)
+
+
+def articles_page(
     snapshot: Snapshot,
     articles: pa.Table,
-    out: Location,
     model: TriageModel | None = None,
+    genes: "GeneIndex | None" = None,
     marks: Mapping[str, Ids] | None = None,
     **page: Any,
-) -> int:
-    """Returns the number of articles on the page. Where the store lacks pairs, the page finds its own."""
+) -> Digest:
+    """Where the store lacks pairs, the page finds its own."""
     ids, has_pairs = articles["record_id"].to_numpy(), snapshot.has("interactions")
-    return write_digest(
+    return digest_of(
         articles,
-        out,
         model=model or TriageModel.load(snapshot.triage_model),
         interactions=snapshot.interactions_of(ids) if has_pairs else None,
-        genes=_genes(snapshot),
+        genes=genes or _genes(snapshot),
         store=snapshot.root,
         marks={**(marks or {}), "not_searched": _not_searched(snapshot, ids) if has_pairs else ids[:0]},
         **page,
@@ -65,25 +69,27 @@ def write_best_pairs(
     )
 
 
-def write_queue_page(
-    queue: Queue, checks: pa.Table, top: int | None, out: Location, known: "KnownPairs | None"
-) -> int:
-    """Returns the number of articles on the page."""
+def queue_page(
+    queue: Queue, checks: pa.Table, top: int | None, model: TriageModel | None = None, **page: Any
+) -> Digest:
+    """`model` is the store's own, if that is loaded already. `page` goes to `digest_of`."""
     check_ids = checks["record_id"].to_numpy()
     ranked = queue.articles(max(0, min(top or QUEUE_ARTICLES, DIGEST_LIMIT - len(checks))), check_ids)
     articles = joined([*ranked, checks], ARTICLES)
     ids, curator = articles["record_id"].to_numpy(), queue.share.curator or ""
-    return write_articles_page(
+    return articles_page(
         queue.snapshot,
         articles,
-        out,
-        queue.model,
-        {"spot_check": check_ids, "unknown_species": ids[queue.interest.filters.unknown_species(articles)]},
+        queue.model or model,
+        marks={
+            "spot_check": check_ids,
+            "unknown_species": ids[queue.interest.filters.unknown_species(articles)],
+        },
         title=" · ".join(filter(None, (queue.scope.value, curator, f"{datetime.now():%Y-%m-%d}"))),
         total=queue.tally[TO_READ] + len(checks),
-        known=known,
         curator=curator,
         second_look=queue.scope is Scope.UNSURE,
+        **page,
     )
 
 

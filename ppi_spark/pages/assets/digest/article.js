@@ -28,6 +28,22 @@ function highlights(article, pairs) {
   ];
 }
 
+/** @param {Article} article @param {Pair} pair @returns {PairSubject} */
+function pairSubject({ id, pmid, title }, { key, turned, partners, recorded }) {
+  const names = partners.map(({ name }) => name);
+  return { id, pmid, title, recorded, pair: key, names: turned ? names.toReversed() : names };
+}
+
+/** The last of a pair's sentences has its buttons. @param {Article} article @param {Pair[]} pairs */
+function pairItems(article, pairs) {
+  return pairs.map((pair, index) => {
+    const item = pairItem(pair, index);
+    if (pair.key === pairs[index - 1]?.key) item.className = "again";
+    if (pair.key !== pairs[index + 1]?.key) item.append(pairChoices.bar(pairSubject(article, pair)));
+    return item;
+  });
+}
+
 /** @param {Pair} pair @param {number} index */
 function pairItem(pair, index) {
   const sentence = Array.from(pair.sentence);
@@ -97,7 +113,7 @@ function articleParts(article, page, search, least) {
     ? element("p", "abstract", ...highlighted(characters, titleEnd + 1, characters.length, spans))
     : element("p", "abstract missing", "No abstract: the score rests on the title alone.");
   const noPairs = article.marks.includes("not_searched") ? page.marks.not_searched.meaning : "None was found.";
-  const pairPanel = panel("pairs", "Protein pairs", pairs.map(pairItem), noPairs);
+  const pairPanel = panel("pairs", "Protein pairs", pairItems(article, pairs), noPairs);
   const verdict = `${page.ofPairs ? "Article score" : "Score"} ${article.score.toFixed(2)}: the model calls it ${article.relevant ? "" : "not "}relevant`;
   return [
     element("p", "standing", element("strong", "", verdict), ...markChips(article, page)),

@@ -4,12 +4,20 @@
 const page = JSON.parse(byId("data").textContent ?? "");
 const ledger = new Ledger(page);
 /** @type {Outlet} */
-const outlet = new Download(ledger);
+const outlet = page.served ? new Upload(ledger, showDecisions) : new Download(ledger);
 const list = new ArticleList(page, ledger);
 const nameDialog = new NameDialog(page, ledger, showDecisions);
+const pairChoices = new PairChoices(ledger, nameDialog, showDecisions);
+const articleById = new Map(page.articles.map((article) => [article.id, article]));
+
+/** The article or pair of this page that a step was on. @param {Step} step @returns {Subject | undefined} */
+function subjectOf({ id, pair: key }) {
+  const article = articleById.get(id);
+  const pair = article?.pairs.find((pair) => pair.key === key);
+  return key ? article && pair && pairSubject(article, pair) : article;
+}
 
 const undecided = () => page.articles.filter((article) => !ledger.shown(article).decision);
-const unsent = () => ledger.outgoing().filter((entry) => !entry.sent).length;
 
 function endOfList() {
   if (!list.matches.length) return "No articles to show.";
@@ -36,15 +44,16 @@ function showDecisions() {
   }
   control("note").disabled = !list.current;
   if (control("note").value !== note) control("note").value = note;
-  control("undo").disabled = !ledger.lastStep();
+  control("undo").disabled = !ledger.lastStep(subjectOf);
   list.showDecisions();
+  pairChoices.refresh();
 
-  const [total, waiting] = [page.articles.length, unsent()];
+  const [total, waiting] = [page.articles.length, ledger.unsent().length];
   const done = total - undecided().length;
   Object.assign(byId("progress"), { max: total || 1, value: done });
   const progress = [`${number(done)} of ${number(total)} decided`, outlet.status(waiting)];
   byId("progress-text").textContent = progress.filter(Boolean).join(", ");
-  byId("unsaved").hidden = !ledger.entries.unkept.size;
+  queueMicrotask(() => (byId("unsaved").hidden = Boolean(page.served) || !ledger.isAtRisk()));
   outlet.update(waiting);
 }
 
@@ -59,7 +68,7 @@ function decide(decision) {
 }
 
 function undo() {
-  const article = ledger.undo();
+  const article = articleById.get(ledger.undo(subjectOf)?.id ?? "");
   if (!article) return;
   if (!list.matches.includes(article)) {
     /** @type {HTMLFormElement} */ (byId("filters")).reset();
@@ -117,21 +126,7 @@ byId("note").addEventListener("input", () => {
   showDecisions();
 });
 
-// Another page's download changes many keys at once, and each raises an event.
-let reloading = 0;
-function reload() {
-  ledger.reload();
-  nameDialog.reload();
-  showDecisions();
-}
-window.addEventListener("focus", reload);
-window.addEventListener("storage", () => {
-  clearTimeout(reloading);
-  reloading = setTimeout(reload);
-});
-window.addEventListener("beforeunload", (event) => {
-  if (ledger.entries.unkept.size && unsent()) event.preventDefault();
-});
+followOtherPages(ledger, nameDialog, showDecisions);
 
 show(Math.max(0, page.articles.indexOf(undecided()[0])));
 byId("article").focus();

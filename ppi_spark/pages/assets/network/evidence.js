@@ -8,7 +8,7 @@ const STANCES = {
   hedged: "Only asked or supposed",
 };
 
-/** @type {{sentence?: (sentence: Sentence & {article: Article}, edge: Edge) => ?Node}} What a server adds. */
+/** @type {{sentence?: (sentence: Sentence & {article: Article}, edge: Edge) => ?Node, pairAlone?: (edge: Edge) => Node}} What a server adds. */
 const extras = {};
 
 /** @param {?Edge} edge */
@@ -24,12 +24,13 @@ function showEvidence(edge) {
     edge.types.join(", "),
   ];
   const lacking = edge.sentences - edge.evidence.length;
+  const alone = extras.pairAlone?.(edge) ?? "Ask for this pair alone to read them all.";
   panel.replaceChildren(
     element("div", "line", element("h2", "", pairName(edge)), ...edgeMarks(edge).map(markChip)),
     element("p", "facts", facts.filter(Boolean).join(" · ")),
     ...[...new Set(partners(edge))].map(geneLine),
     ...Object.entries(STANCES).flatMap(([stance, heading]) => articleList(edge, stance, heading)),
-    element("p", "about", lacking > 0 && `${counted(lacking, "weaker sentence")} did not fit on this page. Ask for this pair alone to read them all.`),
+    element("p", "about", lacking > 0 && `${counted(lacking, "weaker sentence")} did not fit on this page. `, lacking > 0 && alone),
   );
 }
 

@@ -5,7 +5,7 @@ class NameDialog {
   /** @type {(() => void) | undefined} What waits for the name. */
   waiting;
 
-  /** @param {PageData} page @param {Ledger} ledger @param {() => void} onChange */
+  /** @param {Desk} page @param {Ledger} ledger @param {() => void} onChange */
   constructor(page, ledger, onChange) {
     this.ledger = ledger;
     this.onChange = onChange;
@@ -13,7 +13,8 @@ class NameDialog {
     this.browser = new Shelf(`ppi-spark-2/${page.desk}/name/`);
     this.tab = new Shelf(this.browser.prefix, "sessionStorage");
     this.key = page.curator.toLowerCase();
-    this.take(this.tab.get(this.key) || page.curator || this.browser.get(this.key)?.name || "");
+    this.isFixed = control("curator").disabled = Boolean(page.served?.signedIn);
+    this.take((!this.isFixed && this.tab.get(this.key)) || page.curator || this.browser.get(this.key)?.name || "");
     byId("curator").addEventListener("click", () => this.ask());
     byId("cancel").addEventListener("click", () => this.dialog.close());
     this.dialog.addEventListener("submit", (event) => this.answer(event));
@@ -29,7 +30,7 @@ class NameDialog {
   reload() {
     this.browser.reload();
     const { name, corrects } = this.browser.get(this.key) ?? {};
-    if (name && (!this.ledger.curator || corrects === this.ledger.curator)) this.take(name);
+    if (name && !this.isFixed && (!this.ledger.curator || corrects === this.ledger.curator)) this.take(name);
   }
 
   /** @param {() => void} [waiting] */
@@ -52,7 +53,7 @@ class NameDialog {
     this.browser.set(this.key, { name, corrects });
     this.take(name);
     this.dialog.close();
-    byId("article").focus();
+    byId("article")?.focus();
     this.onChange();
     this.waiting?.();
   }
@@ -64,4 +65,23 @@ class NameDialog {
     if (name) this.tab.set(this.key, name);
     byId("curator").textContent = name || "Give your name";
   }
+}
+
+/** Keep up with what the desk's other pages do. @param {Ledger} ledger @param {NameDialog} names @param {() => void} onChange */
+function followOtherPages(ledger, names, onChange) {
+  const reload = () => {
+    ledger.reload();
+    names.reload();
+    onChange();
+  };
+  // Another page's download changes many keys at once, and each raises an event.
+  let reloading = 0;
+  window.addEventListener("storage", () => {
+    clearTimeout(reloading);
+    reloading = setTimeout(reload);
+  });
+  window.addEventListener("focus", reload);
+  window.addEventListener("beforeunload", (event) => {
+    if (ledger.isAtRisk() && ledger.unsent().length) event.preventDefault();
+  });
 }
