@@ -87,7 +87,10 @@ class RecipeOptions:
 def train_pairs(
     corpora: Annotated[
         list[str] | None,
-        Argument(metavar="CORPUS...", help="Sentences in XML, texts in JSON lines, or standoff."),
+        Argument(
+            metavar="CORPUS...",
+            help="Sentences in XML, texts in JSON lines, standoff, or a store's decisions.",
+        ),
     ] = None,
     *,
     out: OutFolder,

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.formats.interactions import TYPES
+from ppi_spark.methods.ontology import terms
 
 Correction = dict[str, str | None]
 """New values: a name or id for partner `a` or `b` (in the key's order), `type`, `enzyme` or `method`."""
@@ -58,7 +59,7 @@ def correction_fault(text: str | None) -> str | None:
     if not (isinstance(correction, dict) and correction):
         return 'needs its correction as a JSON object, such as {"type": "cleavage"}'
     for field, value in correction.items():
-        choices = {"type": list(TYPES), "enzyme": ["a", "b", None]}.get(field)
+        choices = {"type": list(TYPES), "enzyme": ["a", "b", None], "method": list(terms())}.get(field)
         if field in ("a", "b"):
             if not (isinstance(value, str) and 0 < len(value.strip()) <= _LONGEST_NAME):
                 return f"its correction needs a gene's name or id, as text, for {field}"

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ppi_spark.curation.pair_keys import is_turned, pair_keys
 from ppi_spark.formats.interactions import TYPES
+from ppi_spark.methods.ontology import terms
 from ppi_spark.pages.pairs import Row
 
 
@@ -23,7 +24,8 @@ def desk_data(desk: str, curator: str) -> Row:
 
 def correction_choices() -> Row:
     """The menus of the dialog that corrects a pair."""
-    return {"types": list(TYPES)}
+    methods = sorted((term.name, method) for method, term in terms().items())
+    return {"types": list(TYPES), "methods": methods}
 
 
 def with_keys(pairs: pa.Table) -> pa.Table:

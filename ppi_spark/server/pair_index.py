@@ -20,7 +20,8 @@ _COPY = f"""
     set preserve_insertion_order = false;
     create table pairs as from interactions;
     create table names as
-        select row_number() over () as name_id, * from (select distinct text, name, gene_id from mention_counts);
+        select row_number() over () as name_id, *
+        from (select distinct text, name, gene_id from mention_counts);
     create table mentions as
         select name_id, record_id from mention_counts join names
         on (names.text, names.name, names.gene_id)
@@ -74,4 +75,4 @@ class PairIndex:
         with self._database.cursor() as cursor:  # A connection serves one thread.
             for name, table in tables.items():
                 cursor.register(name, table)
-            return cursor.execute(query).to_arrow_table()
+            return cursor.sql(query).to_arrow_table()

@@ -15,7 +15,7 @@ from ppi_spark.store.snapshot import Snapshot
 
 MOST_TERMS = 20
 
-_PMIDS = re.compile(r"(?i)(?:(?:pmids?\W*|\S*pubmed\.ncbi\.nlm\.nih\.gov/)?\d{1,15}\b/?[\s,;]*)+")
+_PMIDS = re.compile(r"(?i)(?:(?:pmids?\W*|\S*pubmed\.ncbi\.nlm\.nih\.gov/)?\d{1,15}\b/?[\s,;]*+)++")
 _DOI = re.compile(r"(?i)(?:https?://(?:dx\.)?doi\.org/|doi:?\s*)?(10\.\d{4,}/\S+)")
 # From the surest separator to those that also stand inside names.
 _BETWEEN_GENES = r"\s*[,;|+&]\s*|\s+(?:and|with|binds|[-–—])\s+", r"[\s,;]+", r"[-–—/:]"
@@ -68,7 +68,7 @@ def with_words(snapshot: Snapshot, words: str, min_score: float, top: int) -> pa
         order by {score}::float desc, record_id desc limit {top:d}
     """
     with sql.connect(snapshot, [table]) as connection:
-        return connection.execute(query, [min_score, *patterns]).to_arrow_table()
+        return connection.sql(query, params=[min_score, *patterns]).to_arrow_table()
 
 
 def _pattern(term: str) -> str | None:

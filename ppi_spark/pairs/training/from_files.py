@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ppi_spark.curation.pair_examples import decided_documents
 from ppi_spark.errors import InputError
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus, read_pair_corpus
 from ppi_spark.formats.corpora.pair_documents import read_pair_documents
@@ -28,6 +29,7 @@ from ppi_spark.spark.boosting import Batch, Boosting
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
 from ppi_spark.store.files import read_parquet, write_parquet
+from ppi_spark.store.store import Store
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.trees import Trees
 
@@ -87,8 +89,10 @@ class CorpusReader:
         return cls(texts, {str(pmid) for file in tests for pmid in read_pmids(file, Tally()).tolist()}, tally)
 
     def read(self, location: Location) -> Corpus:
-        """Labelled sentences in XML, texts with pairs of names in JSON lines, or standoff files."""
+        """Labelled sentences in XML, texts with pairs of names in JSON lines, standoff files, or a store."""
         if location.is_folder():
+            if Store(location).manifest_files():
+                return decided_documents(Store(location).snapshot(), self.tally)
             if any(file.suffix in (".a1", ".ann") for file in location.list(recursive=True)):
                 return read_pair_events(location, self.tally)
         elif location.exists():

@@ -5,7 +5,7 @@ function correctionText(correction, names) {
   const { a, b, type, enzyme, method } = JSON.parse(correction || "{}");
   const changed = [a, b].map((name, side) => name && `${names[side]} → ${name}`);
   const by = enzyme === null ? "no enzyme" : enzyme && `by ${enzyme === "a" ? (a ?? names[0]) : (b ?? names[1])}`;
-  return [...changed, type, by, method].filter(Boolean).join(", ");
+  return [...changed, type, by, byId("correcting").querySelector(`option[value="${method}"]`)?.textContent].filter(Boolean).join(", ");
 }
 
 /** Calls `done` with the correction as JSON, or with "" if nothing was changed.
