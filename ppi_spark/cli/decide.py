@@ -1,6 +1,6 @@
 """`ppi-spark decide` and `ppi-spark export decisions`."""
 
-from itertools import groupby
+from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -64,7 +64,7 @@ def export_decisions(
         bool, Option("--history", help="Include decisions that their curator later revised or withdrew.")
     ] = False,
 ) -> None:
-    """Write each curator's decisions, with the team's verdict on each article."""
+    """Write each curator's decisions, with the team's verdict on each article or pair."""
     from ppi_spark.curation.decisions import DecisionLog
     from ppi_spark.formats.writing import write_tables
 
@@ -82,13 +82,11 @@ def _repair(store: Location) -> None:
 
 
 def _print_conflicts(decisions: "pa.Table") -> int:
-    """One line for each article. Returns how many there are."""
-    lines = [
-        f"conflict on {record_id}: " + ", ".join(f"{row['decision']} ({row['curator']})" for row in rows)
-        for record_id, rows in groupby(
-            decisions.sort_by("record_id").to_pylist(), lambda row: row["record_id"]
-        )
-    ]
-    for line in lines:
-        print(line)
-    return len(lines)
+    """One line for each article or pair. Returns how many there are."""
+    sides = defaultdict(list)
+    for row in decisions.sort_by("record_id").to_pylist():
+        subject = ", ".join(str(part) for part in (row["record_id"], row["pair_key"]) if part)
+        sides[subject].append(f"{row['decision']} ({row['curator']})")
+    for subject, said in sides.items():
+        print(f"conflict on {subject}: {', '.join(said)}")
+    return len(sides)

@@ -5,9 +5,9 @@ from operator import itemgetter
 
 from ppi_spark.arrays import distinct
 from ppi_spark.curation.decisions import DecisionLog
+from ppi_spark.curation.pair_decisions import PairDecisions
 from ppi_spark.curation.pair_keys import is_turned, pair_keys, turned
-from ppi_spark.curation.pair_verdicts import PairDecisions, Row, Verdict
-from ppi_spark.curation.verdicts import ACCEPT, CORRECT, REJECT
+from ppi_spark.curation.verdicts import ACCEPT, CORRECT, REJECT, Row, Verdict
 from ppi_spark.errors import InputError
 from ppi_spark.formats.corpora.pair_documents import (
     Coverage,

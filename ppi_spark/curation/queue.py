@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ppi_spark import engine
 from ppi_spark.arrays import Ids, among, distinct
-from ppi_spark.curation.decisions import CONFLICT, UNSURE, DecisionLog, Decisions
+from ppi_spark.curation.decisions import DecisionLog, Decisions
 from ppi_spark.curation.interest import Interest
 from ppi_spark.curation.shares import Share
 from ppi_spark.formats.batching import joined
@@ -100,7 +100,7 @@ class Queue:
     def _listed(self) -> Ids | None:
         """The articles that stay in the queue whatever their score has become, if the scope names any."""
         if self.scope is Scope.UNSURE:
-            return self.decisions.with_verdict(UNSURE, CONFLICT)
+            return self.decisions.unsettled()
         return self.snapshot.announced()["record_id"].to_numpy() if self.scope is Scope.NEW else None
 
     @cached_property

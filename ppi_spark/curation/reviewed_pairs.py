@@ -7,8 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.curation.pair_keys import Correction, is_turned, pair_keys, turned
-from ppi_spark.curation.pair_verdicts import Row, Subject, Verdict
-from ppi_spark.curation.verdicts import ACCEPT, CORRECT, REJECT
+from ppi_spark.curation.verdicts import ACCEPT, CORRECT, REJECT, Row, Subject, Verdict
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import IDENTIFICATION
 from ppi_spark.genes.index import GeneIndex

@@ -1,14 +1,18 @@
-"""Which of the curators' decisions stand, and the team's verdict on each article."""
+"""Which of the curators' decisions stand, and the team's verdict on each article and pair."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Ids, distinct
+from ppi_spark.curation.pair_keys import Correction
 
 ACCEPT, REJECT, UNSURE = "accept", "reject", "unsure"
 CURATED = "curated"
@@ -37,6 +41,16 @@ DECISIONS = pa.schema(
 
 CLOCK_SLACK = timedelta(minutes=2)
 """How far ahead of ours a curator's clock may run."""
+
+
+Row = dict[str, Any]
+Subject = tuple[int, str]
+"""A record id and a pair's key."""
+
+
+class Verdict(NamedTuple):
+    word: str
+    correction: Correction
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,19 @@ class Decisions:
         verdict = np.select(list(cases.values()), list(cases), UNSURE)
         return pa.table({"record_id": ids, "verdict": pa.array(verdict, pa.string())})
 
+    @cached_property
+    def pair_verdicts(self) -> dict[Subject, str]:
+        said = defaultdict(list)
+        for row in self.standing.filter(pc.field("pair_key").is_valid()).to_pylist():
+            said[row["record_id"], row["pair_key"]].append(row | {"correction": correction_in(row)})
+        return {subject: verdict_of(rows).word for subject, rows in said.items()}
+
+    def unsettled(self) -> Ids:
+        """The articles that are unsure or in conflict, or have such a pair."""
+        doubts = UNSURE, CONFLICT
+        of_pairs = [record_id for (record_id, _), word in self.pair_verdicts.items() if word in doubts]
+        return distinct(self.with_verdict(*doubts), np.array(of_pairs, np.int64))
+
     def with_verdict(self, *verdicts: str) -> Ids:
         """Sorted record ids."""
         return self.verdicts.filter(pc.field("verdict").isin(verdicts))["record_id"].to_numpy()
@@ -85,13 +112,15 @@ class Decisions:
         return Decisions(self.history.filter(pc.is_in(self.history["record_id"], record_ids)))
 
     def conflicts(self) -> pa.Table:
-        """The standing decisions on each article that one rejects and another accepts or has curated."""
+        """Every side on each article or pair in conflict, and on each curated article that one rejects."""
         disputed = np.intersect1d(self._ids(ACCEPT, CURATED), self._ids(REJECT))
-        return self.rows.filter(np.isin(self.rows["record_id"], disputed))
+        on_pairs = self.standing.filter(pc.equal(self._verdicts_on_pairs(self.standing), CONFLICT))
+        return pa.concat_tables([self.rows.filter(np.isin(self.rows["record_id"], disputed)), on_pairs])
 
     def exported(self, history: bool = False) -> pa.Table:
-        """The standing rows or all of them, with `pmid` and the article's `verdict`. Times are ISO 8601."""
+        """The standing rows or all of them, with `pmid` and the team's `verdict`. Times are ISO 8601."""
         rows, verdicts = self.history if history else self.standing, self.verdicts
+        on_articles = verdicts["verdict"].take(pc.index_in(rows["record_id"], verdicts["record_id"]))
         # On Windows, strftime needs a time-zone database even for UTC.
         ids, times = rows["record_id"], rows["decided_at"].cast(pa.timestamp("ms")).cast(pa.string())
         return pa.table(
@@ -101,15 +130,36 @@ class Decisions:
                 "curator": rows["curator"],
                 "decided_at": pc.binary_join_element_wise(pc.replace_substring(times, " ", "T"), "Z", ""),
                 "note": rows["note"],
-                "verdict": verdicts["verdict"].take(pc.index_in(ids, verdicts["record_id"])),
+                "verdict": pc.if_else(rows["pair_key"].is_null(), on_articles, self._verdicts_on_pairs(rows)),
                 "record_id": ids,
                 "pair_key": rows["pair_key"],
                 "correction": rows["correction"],
             }
         )
 
+    def _verdicts_on_pairs(self, rows: pa.Table) -> pa.Array:
+        if not self.pair_verdicts:
+            return pa.nulls(len(rows), pa.string())
+        subjects = zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True)
+        return pa.array([*map(self.pair_verdicts.get, subjects)], pa.string())
+
     def _ids(self, *decisions: str) -> pa.ChunkedArray:
         return self.rows.filter(pc.field("decision").isin(decisions))["record_id"]
+
+
+def correction_in(decision: Row) -> Correction:
+    return orjson.loads(decision["correction"]) if decision["decision"] == CORRECT else {}
+
+
+def verdict_of(decisions: list[Row]) -> Verdict:
+    """On a pair. Corrections, here dicts, add up. Two values for one field are a conflict."""
+    words = {row["decision"] for row in decisions}
+    changes = {change for row in decisions for change in row["correction"].items()}
+    correction = dict(sorted(changes, key=str))
+    spelt_alike = {(field, str(value).lower()) for field, value in changes}
+    if len(spelt_alike) > len(correction) or (REJECT in words and words & {ACCEPT, CORRECT}):
+        return Verdict(CONFLICT, {})
+    return Verdict(next(word for word in (CORRECT, ACCEPT, REJECT, UNSURE) if word in words), correction)
 
 
 def _last_of_each_curator(rows: pa.Table) -> Ids:

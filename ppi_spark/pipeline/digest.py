@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Ids
 from ppi_spark.curation.decisions import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, DecisionLog, Decisions
-from ppi_spark.curation.pair_verdicts import PairDecisions
+from ppi_spark.curation.pair_decisions import PairDecisions
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import DOCUMENTS, Tally, as_documents

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Ids, distinct
 from ppi_spark.curation.decisions import DecisionLog
-from ppi_spark.curation.pair_verdicts import PairDecisions
+from ppi_spark.curation.pair_decisions import PairDecisions
 from ppi_spark.curation.reviewed_pairs import reviewed
 from ppi_spark.curation.verdicts import ACCEPT, CORRECT
 from ppi_spark.formats.documents import Tally

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ppi_spark.curation.decisions import DecisionLog
-from ppi_spark.curation.pair_verdicts import PairDecisions
+from ppi_spark.curation.pair_decisions import PairDecisions
 from ppi_spark.pages import render
 from ppi_spark.pages.desk import correction_choices, desk_data, recorded
 from ppi_spark.pages.digest import Digest

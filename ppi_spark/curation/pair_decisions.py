@@ -1,24 +1,13 @@
-"""The team's verdict on each pair of an article."""
+"""Matches the curators' decisions on pairs with the pairs that a model has drafted."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
-import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.curation.pair_keys import Correction, is_turned, pair_keys, turned
-from ppi_spark.curation.verdicts import ACCEPT, CONFLICT, CORRECT, REJECT, UNSURE, WITHDRAWN, Decisions
-
-Row = dict[str, Any]
-Subject = tuple[int, str]
-"""A record id and a pair's key."""
-
-
-class Verdict(NamedTuple):
-    word: str
-    correction: Correction
+from ppi_spark.curation.pair_keys import is_turned, pair_keys, turned
+from ppi_spark.curation.verdicts import WITHDRAWN, Decisions, Row, Subject, Verdict, correction_in, verdict_of
 
 
 @dataclass(frozen=True)
@@ -44,7 +33,7 @@ class PairDecisions:
         for row in rows.to_pylist():
             if found := spellings.get((row["record_id"], row["pair_key"])):
                 key, is_other_order = found
-                correction = orjson.loads(row["correction"]) if row["decision"] == CORRECT else {}
+                correction = correction_in(row)
                 row["correction"] = turned(correction) if is_other_order else correction
                 last[row["record_id"], key, row["curator"].lower()] = row
         standing = defaultdict(list)
@@ -61,17 +50,6 @@ class PairDecisions:
         rows = self.rows.filter(pc.field("decision") != WITHDRAWN)
         decided = zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True)
         return set(decided) - _spellings(pairs).keys()
-
-
-def verdict_of(decisions: list[Row]) -> Verdict:
-    """Corrections add up, and outweigh a plain accept. Two values for one field are a conflict."""
-    words = {row["decision"] for row in decisions}
-    changes = {change for row in decisions for change in row["correction"].items()}
-    correction = dict(sorted(changes, key=str))
-    spelt_alike = {(field, str(value).lower()) for field, value in changes}
-    if len(spelt_alike) > len(correction) or (REJECT in words and words & {ACCEPT, CORRECT}):
-        return Verdict(CONFLICT, {})
-    return Verdict(next(word for word in (CORRECT, ACCEPT, REJECT, UNSURE) if word in words), correction)
 
 
 def _spellings(pairs: pa.Table) -> dict[Subject, tuple[str, bool]]:
