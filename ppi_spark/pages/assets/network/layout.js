@@ -10,10 +10,31 @@ const FEW_LINES = 60; // With more, there is no room between them for the labels
  */
 function arrange(boxes, lines, aspect) {
   const links = lines.filter(({ source, target }) => source !== target);
+  // Forces often leave a partner trapped behind a line, so a small network gets a few starts.
+  let best = { crossed: Infinity, places: [{ x: 0, y: 0 }] };
+  for (let start = 0; best.crossed && start < Math.min(8, Math.ceil(160 / (links.length + 1))); start++) {
+    settle(boxes, links, aspect, start);
+    const crossed = crossings(links);
+    if (crossed < best.crossed) best = { crossed, places: boxes.map(({ x, y }) => ({ x, y })) };
+  }
+  boxes.forEach((box, place) => Object.assign(box, best.places[place]));
+}
+
+/** @param {Line[]} lines */
+function crossings(lines) {
+  /** @type {(line: Line, box: Box) => number} */
+  const side = ({ source, target }, { x, y }) => (target.x - source.x) * (y - source.y) - (target.y - source.y) * (x - source.x);
+  /** @type {(line: Line, other: Line) => boolean} */
+  const parts = (line, other) => side(line, other.source) * side(line, other.target) < 0;
+  return lines.flatMap((line) => lines.filter((other) => parts(line, other) && parts(other, line))).length / 2;
+}
+
+/** @param {Box[]} boxes @param {Line[]} links @param {number} aspect @param {number} start */
+function settle(boxes, links, aspect, start) {
   const around = new Map(boxes.map((box) => [box, links.filter((line) => line.source === box || line.target === box)]));
   /** @type {(box: Box) => Line[]} */
   const linesOf = (box) => around.get(box) ?? [];
-  seed(boxes, linesOf);
+  seed(boxes, linesOf, start);
 
   // A hub's partners fill a disc around it, with the best ones nearest. Two hubs keep further apart.
   const length = (/** @type {Line} */ line) => {
@@ -37,15 +58,16 @@ function arrange(boxes, lines, aspect) {
 
 /**
  * Starts each label on a spiral around a neighbour. D3 would start them at random.
- * @param {Box[]} boxes @param {(box: Box) => Line[]} linesOf
+ * @param {Box[]} boxes @param {(box: Box) => Line[]} linesOf @param {number} start Varies the spirals
  */
-function seed(boxes, linesOf) {
+function seed(boxes, linesOf, start) {
   /** @type {Set<Box>} */
   const placed = new Set();
   /** @type {(box: Box, centre: {x: number, y: number}, place: number, step: number) => void} */
   const put = (box, centre, place, step) => {
-    const [radius, angle] = [step * Math.sqrt(place + 1), (place + placed.size / 1000) * 2.39996];
-    Object.assign(box, { x: centre.x + radius * Math.cos(angle), y: centre.y + radius * Math.sin(angle) });
+    const [radius, angle] = [step * Math.sqrt(place + 1), (place + placed.size / 1000) * (2.39996 + start * 0.37)];
+    const [x, y] = [centre.x + radius * Math.cos(angle), centre.y + radius * Math.sin(angle)];
+    Object.assign(box, { x, y, px: x, py: y }); // D3 takes the last two for the place a moment ago.
     placed.add(box);
   };
   let groups = 0;

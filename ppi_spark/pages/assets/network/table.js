@@ -89,8 +89,9 @@ class PairTable {
     const [row, scroller] = [/** @type {?HTMLElement} */ (this.body.children[place]), byId("scroller")];
     // scrollIntoView would move the whole page too, on a phone.
     if (row) {
-      const [highest, lowest] = [row.offsetTop + row.offsetHeight - scroller.clientHeight, row.offsetTop - 40];
-      scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, highest), lowest);
+      const top = row.offsetTop - this.body.offsetTop;
+      const isInView = top >= scroller.scrollTop && row.offsetTop + row.offsetHeight <= scroller.scrollTop + scroller.clientHeight;
+      if (!isInView) scroller.scrollTop = top;
     }
   }
 
