@@ -84,4 +84,5 @@ def test_the_guide_runs_as_written(tmp_path):
     assert column(tmp_path / "methods.csv", "pmid") == ["2"]
     assert column(tmp_path / "coverage.csv", "articles") == ["1", "1", "0"]
     assert "RAD51" in (tmp_path / "partners.graphml").read_text()
+    assert "Partners of RAD51, BRCA2, NOSUCH1" in (tmp_path / "partners.html").read_text("utf-8")
     assert "BRCA2" in done.stdout

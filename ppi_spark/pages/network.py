@@ -80,7 +80,8 @@ class NetworkPage:
 
     def _genes(self) -> tuple[list[Row], list[tuple[int, int]]]:
         """The genes, and the places among them of each edge's two."""
-        edges, genes = self.network.edges, {}
+        edges = self.network.edges
+        genes: dict[int, Row] = {}
         keys = [node_keys(edges, side).tolist() for side in "ab"]
         for side, own in zip("ab", keys, strict=True):
             partners = pa.table({name: edges[f"{side}_{name}"] for name in PARTNER.names}).to_pylist()

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -110,8 +111,7 @@ class Watch:
             for name in self.lists:
                 page = folder / f"{night.name}-watch-{name}.html"
                 yield self.report(name, range(night.number, night.number + 1), page)
-        genes = (gene for own in self.lists.values() for gene in own)
-        self._log.write((pairs for _, pairs in self._found.values()), genes)
+        self._log.write((pairs for _, pairs in self._found.values()), self.lists.values())
 
     def report(self, name: str, nights: range, page: Location) -> Report:
         """Write a list's page, and its table beside it. It changes nothing in the store."""
@@ -157,13 +157,12 @@ class Watch:
     def _found(self) -> dict[str, tuple[PairSearch, pa.Table]]:
         """For each list, its search, and all its pairs with their nights."""
         genes, found = self._models.genes, {}
-        watched = GeneQuestion.of(self._log.genes, False, genes) if self._log.genes else None
+        watched = [GeneQuestion.of(own, False, genes) for own in self._log.lists]
         for name, own in self.lists.items():
             search = PairSearch(self._models, GeneQuestion.of(own, False, genes))
             stored = [*Network(search, []).stored_pairs(self.snapshot, self.runner)]
             pairs = joined(stored, STORED_INTERACTIONS)
-            was_watched = _are_of(watched, pairs) if watched else np.zeros(len(pairs), bool)
-            found[name] = search, self._log.dated(pairs, was_watched)
+            found[name] = search, self._log.dated(pairs, _are_of(watched, pairs))
         return found
 
     @cached_property
@@ -180,10 +179,13 @@ class Watch:
         return KnownPairs.load(files, self._models.genes, Tally()) if files else None
 
 
-def _are_of(question: GeneQuestion, pairs: pa.Table) -> Flags:
-    names = "gene_id", "name", "text"
-    a, b = (question.is_asked(pa.table({name: pairs[f"{side}_{name}"] for name in names})) for side in "ab")
-    return a | b
+def _are_of(questions: Sequence[GeneQuestion], pairs: pa.Table) -> Flags:
+    """Whether each pair has a gene that one of the questions asks about."""
+    found = np.zeros(len(pairs), bool)
+    for question, side in product(questions, "ab"):
+        mentions = {name: pairs[f"{side}_{name}"] for name in ("gene_id", "name", "text")}
+        found |= question.is_asked(pa.table(mentions))
+    return found
 
 
 def _table(news: Quoted, articles: pa.Table) -> pa.Table:

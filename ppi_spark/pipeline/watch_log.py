@@ -66,11 +66,11 @@ _NIGHTS = f"""
 
 @dataclass(frozen=True)
 class WatchLog:
-    """What the nights up to `night` have seen of the watched `genes`."""
+    """What the nights up to `night` have seen of the genes in the watched `lists`."""
 
     snapshot: Snapshot
     night: int | None = None
-    genes: Sequence[str] = ()
+    lists: Sequence[Sequence[str]] = ()
     seen: pa.Table = field(default_factory=SEEN.empty_table)
 
     @classmethod
@@ -110,15 +110,15 @@ class WatchLog:
             "first_night", nights["first_night"]
         )
 
-    def write(self, dated: Iterable[pa.Table], genes: Iterable[str]) -> None:
-        """Bring the log up to the store's last night, with the `dated` pairs of these genes."""
+    def write(self, dated: Iterable[pa.Table], lists: Iterable[Sequence[str]]) -> None:
+        """Bring the log up to the store's last night, with the `dated` pairs of these lists."""
         night = len(self.snapshot.nights)
         standing = (
             pairs.filter((pairs["night"].to_numpy() <= night) & ~pairs["retracted"].to_numpy())
             for pairs in dated
         )
         rows = pa.concat_tables([self.seen, *(pairs.select(SEEN.names).cast(SEEN) for pairs in standing)])
-        schema = SEEN.with_metadata({"watch": json.dumps({"night": night, "genes": sorted(set(genes))})})
+        schema = SEEN.with_metadata({"watch": json.dumps({"night": night, "lists": [*lists]})})
         write_parquet(
             [engine.query("select distinct * from rows order by all", rows=rows)], schema, self._file
         )
