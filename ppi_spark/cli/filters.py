@@ -66,7 +66,6 @@ class FilterOptions:
 
     def filters(self) -> "Filters":
         from ppi_spark.formats.databases.gene_lists import read_gene_list
-        from ppi_spark.genes.files import find_gene_files
         from ppi_spark.pipeline.filters import Filters
 
         since, until = parse_dates(self.since, self.until)
@@ -80,7 +79,7 @@ class FilterOptions:
             species=tuple(map(_taxon, self.species or ())),
             named_species_only=self.named_species_only,
             gene_list=tuple(name for given in self.gene_list or () for name in read_gene_list(given)),
-            gene_synonyms=tuple(file.uri for file in find_gene_files(self.gene_synonyms or [])),
+            gene_synonyms=_gene_files(self.gene_synonyms) if self.gene_synonyms else (),
             since=since,
             until=until,
             min_score=self.min_score,
@@ -106,6 +105,12 @@ def _day(text: str, last: bool) -> date:
         return date(year, month, day)
     except ValueError as error:
         raise InputError(f"{text!r} is not a date: {error}") from None
+
+
+def _gene_files(given: list[str]) -> tuple[str, ...]:
+    from ppi_spark.genes.files import find_gene_files
+
+    return tuple(file.uri for file in find_gene_files(given))
 
 
 def _taxon(name: str) -> int:

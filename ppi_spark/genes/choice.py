@@ -12,7 +12,7 @@ from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.organism_words import NONE, UNLISTED
 from ppi_spark.genes.organisms import HUMAN
-from ppi_spark.genes.species import HUMANS, MAMMAL_NUMBERS, MICE, Settings
+from ppi_spark.genes.species import HUMANS, MAMMAL_NUMBERS, MICE, YEAST, Settings
 from ppi_spark.genes.spellings import best_of
 from ppi_spark.model_folder import ModelFolder
 from ppi_spark.trees import Trees
@@ -78,6 +78,11 @@ def list_options(
         # With the mouse's genes at hand, a name that only humans have is human.
         is_unclaimed = (best_of(possible, question) == 0) & dictionary.has_organism[MICE]
         possible |= _may_go_unnamed(settings, signs, mention, organism, is_unclaimed)
+    # Where only yeast is named, it is the host of an assay only if it has fewer of the text's names.
+    text, fit = settings.text[mention], candidates.evidence["names of its species"][row]
+    is_unnamed = (settings.votes[text, organism] == 0) & (settings.named[mention] == NONE)
+    fit_of_yeast = best_of(fit * ((organism == YEAST) & (settings.votes[text, YEAST] > 0)), text)
+    possible &= ~is_unnamed | (fit > fit_of_yeast)
     possible &= (organism != UNLISTED) | (dictionary.taxon[candidates.gene[row]] == taxon)
     row, question, mention, organism = (
         row[possible],
@@ -117,6 +122,8 @@ def _species_evidence(
         human * is_human + mouse * is_mouse,
         np.maximum(human * ~is_human, mouse * ~is_mouse),
     )
+    # Topics are learned for human and mouse alone, and say nothing against a third species that is named.
+    other_topic *= is_human | is_mouse
     if taxon != HUMAN:
         # The user's word for the species outweighs a guess from the topic.
         own_topic, other_topic = np.maximum(own_topic, np.maximum(human, 0)), np.minimum(other_topic, 0)

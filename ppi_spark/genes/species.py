@@ -19,7 +19,7 @@ from ppi_spark.text.tokens import Numbers, Tokens, tokenise
 _KINDS = np.array([*(organism.kind for organism in ORGANISMS), ""])
 HUMANS, MICE = NUMBERS["human"], NUMBERS["mouse"]
 MAMMAL_NUMBERS = np.flatnonzero(_KINDS == "mammal")
-_YEAST, _VIRUS, _ANY_PLANT = NUMBERS["yeast"], NUMBERS["viruses"], NUMBERS["plants"]
+YEAST, _VIRUS, _ANY_PLANT = NUMBERS["yeast"], NUMBERS["viruses"], NUMBERS["plants"]
 # Many of these are also names of their hosts' genes.
 _VIRAL_PROTEIN = (
     r"(?i)^(tat|rev|nef|gag|pol|env|tax|rex|core|gp(41|120|160)|np|ha|na|pa|pb[12]|[elm]\d[ab]?"
@@ -27,7 +27,7 @@ _VIRAL_PROTEIN = (
 )
 _BACTERIAL_PROTEIN = r"^[A-Za-z][a-z]{2}[A-Z]$"
 # Papers on any species grow proteins in these, or infect cells with them.
-_HOSTS = (_KINDS == "virus") | np.isin(np.arange(UNLISTED + 1), [_YEAST, NUMBERS["e-coli"]])
+_HOSTS = (_KINDS == "virus") | np.isin(np.arange(UNLISTED + 1), [YEAST, NUMBERS["e-coli"]])
 _DEFAULT_VOTE = 0.5
 _NAMED_DEFAULT_VOTE = 1.0
 _TITLE_VOTES = 2
@@ -88,13 +88,13 @@ class Species:
         votes = np.zeros((len(tokens.texts), UNLISTED + 1))
         np.add.at(votes, (text, of_token[named]), np.where(in_title, _TITLE_VOTES, 1))
         # Beside the name of another fungus, "yeast" means that one.
-        fungi = votes[:, _KINDS == "fungus"].sum(axis=1) > votes[:, _YEAST]
+        fungi = votes[:, _KINDS == "fungus"].sum(axis=1) > votes[:, YEAST]
         precise = np.isin(tokens.lower[named], hash_words(["cerevisiae", "saccharomyces"]))
         is_budding = tokens.lower[named - 1] == hash_words(["budding"])[0]
         is_on_yeast = np.zeros(len(votes), bool)
-        is_on_yeast[text[(of_token[named] == _YEAST) & (in_title | is_budding)]] = True
+        is_on_yeast[text[(of_token[named] == YEAST) & (in_title | is_budding)]] = True
         fungi[text[precise]] = False
-        votes[fungi, _YEAST] = 0
+        votes[fungi, YEAST] = 0
         if mesh is not None:
             votes += organisms_in_mesh(mesh) & ~votes[:, ~_HOSTS & (_KINDS != "microbe")].any(
                 axis=1, keepdims=True

@@ -63,7 +63,7 @@ def _with_namesakes(dictionary: GeneDictionary, hits: Hits) -> Hits:
     gene, source = gene[is_new], source[is_new]
     yes = np.ones(len(gene), bool)
     borrowed = Hits._make(column[source] for column in hits)._replace(gene=gene, same_case=~yes, borrowed=yes)
-    return Hits._make(map(np.concatenate, zip(hits, borrowed, strict=True)))
+    return Hits._make(np.append(getattr(hits, name), getattr(borrowed, name)) for name in Hits._fields)
 
 
 def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:

@@ -7,7 +7,7 @@ import numpy as np
 from ppi_spark.errors import InputError
 from ppi_spark.evaluation.metrics import Confusion
 from ppi_spark.evaluation.report import Cell, Report, Table
-from ppi_spark.formats.corpora.tagged_text import TaggedText
+from ppi_spark.formats.corpora.tagged_text import UNTYPED, TaggedText
 from ppi_spark.tagging.labels import ENTITY_TYPES, GENE_TYPES, OTHER, PARTNER_TYPES, Spans
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
@@ -29,7 +29,10 @@ def tagger_report(corpora: Sequence[TaggedText], tagger: Tagger, parser: Parser)
             seen += tagger.training_documents(tagger.mentions_head).tolist()
         if whole.is_treebank:
             seen += parser.training_documents.tolist()
-        corpus = whole.without(set(seen))
+        # A document that only lists its names has no spans to measure by.
+        untyped = {one.document for one in whole.passages if any(span.label == UNTYPED for span in one.spans)}
+        typed = whole.without(untyped)
+        corpus = typed.without(set(seen))
         if not corpus.passages:
             raise InputError(f"{whole.name}: the model was trained on all of its documents")
         projection = Projection.of(corpus)
@@ -38,7 +41,7 @@ def tagger_report(corpora: Sequence[TaggedText], tagger: Tagger, parser: Parser)
             columns, rows = _word_rows(projection, tagged, parser)
         else:
             columns, rows = _SPAN_ROWS[head](projection, tagged)
-        left_out = len(whole.documents - corpus.documents)
+        left_out = len(typed.documents - corpus.documents)
         note = f"{len(corpus.documents):,} documents. Left out, as they were trained on: {left_out:,}."
         tables.append(Table(corpus.name, columns, rows, note))
     return Report("Tagger", tables=tables)

@@ -86,6 +86,7 @@ def test_names(index, text, ids):
         ("{mouse double minute 2} ({MDM2}) binds {p53}", [2, 2, 1]),
         ("{MDM2} binds {p53} in a mouse xenograft", [2, 1]),
         ("{MDM2} binds {p53} in a yeast assay", [2, 1]),
+        ("{CDK1} and {CLN2} act in yeast", [201, 202]),
         ("HIV {gp120} binds {p53}", [None, 1]),
         ("{TNF} of patients with Salmonella, Salmonella and Salmonella", [6]),
         ("HIV-1 {Tat} binds {p53}; {Tat} is small", [None, 1, None]),
