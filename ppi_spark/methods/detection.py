@@ -19,10 +19,9 @@ VERSION = f"1-{hashlib.sha256(CUES.read_bytes()).hexdigest()[:12]}"
 """Raise its number when a change of the code gives other rows, so that stores look again."""
 
 # An article uses a method if the sentences that name it weigh 1 together.
-_HINT = 0.5
 _ON_NUCLEIC_ACIDS = 0.25
-# An abstract names only the methods that matter. A discussion also names those of others, and those to come.
-_SECTION_WEIGHTS = {"abstract": 2.0, "introduction": 0.25, "discussion": 0.25}
+# These also name the methods of others, and those to come.
+_SECTION_WEIGHTS = {"introduction": 0.25, "discussion": 0.25}
 
 
 def find_methods(articles: pa.Table) -> pa.Table:
@@ -61,7 +60,7 @@ def _methods(articles: pa.Table) -> pa.Table:
     )
     sections = texts.texts["section"].take(text)
     weight = np.array([_SECTION_WEIGHTS.get(section, 1.0) for section in sections.to_pylist()])
-    weight *= counts * np.where(cues.is_name, 1, _HINT * cues.in_context)
+    weight *= counts & (cues.is_name | cues.in_context)
     weight[cues.on_nucleic_acids] *= _ON_NUCLEIC_ACIDS
 
     # A sentence counts once, however often it names the method.

@@ -114,10 +114,10 @@ def _phrases() -> Phrases:
 def _citation_marks(tokens: Tokens, in_passage: Flags) -> Integers:
     """The ends of `[12]`, of `(12, 13).` and of `(Li and Wu, 2004)`."""
     words, word = tokens.words, tokens.word
+    if not in_passage.any():
+        return np.empty(0, np.intp)
     closing = np.flatnonzero(words.among(") ] ;")[word][3:]) + 3
     closing = closing[in_passage[tokens.text_of[closing]]]
-    if not len(closing):
-        return closing
     is_year = _years(tokens)
     is_number = np.asarray(pc.match_substring_regex(words.lower, r"^\d{1,3}$"))
     named = words.has_capital | words.among(", .")

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, among, distinct
-from ppi_spark.text.lexicon import HASH_PRIME, Hashes
+from ppi_spark.text.lexicon import HASH_PRIME, Hashes, Lexicon
 from ppi_spark.text.tokens import Tokens, tokenise
 
 
@@ -46,8 +46,9 @@ class Phrases:
         tokens = tokenise(pa.array(phrases, pa.string()), split_sentences=False)
         words, capital = tokens.words, tokens.words.has_capital
         cased, stems = pa.array(words.cased_hash[capital]), pc.unique(words.stem_hash[~capital])
-        number, sentence = _numbered(tokens, np.flatnonzero(~words.among("-")[tokens.word]), cased, stems)
-        key, place = number.copy(), np.arange(len(number)) - np.searchsorted(sentence, sentence)
+        kept = ~words.among("-")[tokens.word]
+        key, sentence = _numbers(words, cased, stems)[tokens.word[kept]], tokens.sentence_of[kept]
+        place = np.arange(len(key)) - np.searchsorted(sentence, sentence)
         for length in range(1, place.max() + 1):
             rows = np.flatnonzero(place == length)
             key[rows] += key[rows - 1] * HASH_PRIME
@@ -58,27 +59,24 @@ class Phrases:
 
     def find(self, tokens: Tokens, searched: Flags | None = None) -> Found:
         """`searched` says in which texts to look."""
-        kept = ~tokens.words.among("-")[tokens.word]
-        token = np.flatnonzero(kept if searched is None else kept & searched[tokens.text_of])
-        number, sentence = _numbered(tokens, token, self.cased, self.stems)
-        number, sentence = np.append(number, np.uint64(0)), np.append(sentence, -1)
-        opens = among(np.arange(len(self.cased) + len(self.stems) + 1, dtype=np.uint64), self.starts)
-        first = np.flatnonzero(opens[number])
-        value, stop = np.full(len(first), -1), first + 1
-        live, key = np.arange(len(first)), number[first]
-        for length in itertools.count(1):
-            if not len(live):
-                break
+        number, is_hyphen = _numbers(tokens.words, self.cased, self.stems), tokens.words.among("-")
+        first = np.flatnonzero(among(number, self.starts)[tokens.word])
+        sentence = np.searchsorted(tokens.sentence_offsets, first, "right") - 1
+        if searched is not None:
+            kept = np.repeat(searched, np.diff(tokens.text_offsets))[sentence]
+            first, sentence = first[kept], sentence[kept]
+        value, stop, last = np.full(len(first), -1), first + 1, tokens.sentence_offsets[sentence + 1] - 1
+        live, token, key = np.arange(len(first)), first, number[tokens.word[first]]
+        while len(live):
             ending = self.values[np.searchsorted(self.starts, key)]
-            ended = live[ending >= 0]
-            value[ended], stop[ended] = ending[ending >= 0], first[ended] + length
-            following = first[live] + length
-            key = key * HASH_PRIME + number[following]
-            goes_on = among(key, self.starts) & (sentence[following] == sentence[following - 1])
-            live, key = live[goes_on], key[goes_on]
-        first, stop, value = first[value >= 0], stop[value >= 0], value[value >= 0]
+            value[live[ending >= 0]], stop[live[ending >= 0]] = ending[ending >= 0], token[ending >= 0] + 1
+            token = token + 1 + is_hyphen[tokens.word.take(token + 1, mode="clip")]
+            key = key * HASH_PRIME + number[tokens.word.take(token, mode="clip")]
+            goes_on = among(key, self.starts) & (token <= last[live])
+            live, token, key = live[goes_on], token[goes_on], key[goes_on]
+        first, stop, sentence, value = (column[value >= 0] for column in (first, stop, sentence, value))
         free = first >= np.append(0, np.maximum.accumulate(stop))[:-1]
-        return Found(token[first[free]], sentence[first[free]], value[free])
+        return Found(first[free], sentence[free], value[free])
 
 
 def expanded(pattern: str) -> Iterator[str]:
@@ -87,8 +85,7 @@ def expanded(pattern: str) -> Iterator[str]:
     return map("".join, itertools.product(*parts))
 
 
-def _numbered(tokens: Tokens, token: Integers, cased: pa.Array, stems: pa.Array) -> tuple[Hashes, Integers]:
-    """For some tokens, the number of the word, from 1, or 0 if no phrase has it; and the sentence."""
-    by_stem = pc.add(pc.index_in(tokens.words.stem_hash, stems), len(cased))
-    of_word = pc.coalesce(pc.index_in(tokens.words.cased_hash, cased), by_stem, -1).to_numpy() + 1
-    return of_word.astype(np.uint64)[tokens.word[token]], tokens.sentence_of[token]
+def _numbers(words: Lexicon, cased: pa.Array, stems: pa.Array) -> Hashes:
+    """Each word's number, from 1, or 0 if no phrase has it."""
+    by_stem = pc.add(pc.index_in(words.stem_hash, stems), len(cased))
+    return (pc.coalesce(pc.index_in(words.cased_hash, cased), by_stem, -1).to_numpy() + 1).astype(np.uint64)

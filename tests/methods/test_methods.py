@@ -50,8 +50,8 @@ def test_a_full_text_needs_more_than_a_passing_word():
     assert methods(results="We ran a two-hybrid screen.", methods="Surface plasmon resonance") == "0018 0107"
     assert not methods(introduction="A two-hybrid screen found B [3].", discussion="BioID may tell.")
     assert not methods(methods="The complex was purified by gel filtration. " * 3)
-    assert not methods(results="The complex ran as one peak in gel filtration.")
-    assert methods(results="They coeluted in gel filtration.", figure="SEC of the complex.") == "0071"
+    assert not methods(results="Binding was poor after gel filtration.")
+    assert methods(results="They coeluted in gel filtration.") == "0071"
 
 
 def test_the_command_and_the_api_agree_and_the_filter_follows_the_ontology(tmp_path, cli):
