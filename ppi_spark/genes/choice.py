@@ -78,11 +78,7 @@ def list_options(
         # With the mouse's genes at hand, a name that only humans have is human.
         is_unclaimed = (best_of(possible, question) == 0) & dictionary.has_organism[MICE]
         possible |= _may_go_unnamed(settings, signs, mention, organism, is_unclaimed)
-    # Where only yeast is named, it is the host of an assay only if it has fewer of the text's names.
-    text, fit = settings.text[mention], candidates.evidence["names of its species"][row]
-    is_unnamed = (settings.votes[text, organism] == 0) & (settings.named[mention] == NONE)
-    fit_of_yeast = best_of(fit * ((organism == YEAST) & (settings.votes[text, YEAST] > 0)), text)
-    possible &= ~is_unnamed | (fit > fit_of_yeast)
+    possible &= ~_yields_to_yeast(settings, candidates, row, question, mention, organism)
     possible &= (organism != UNLISTED) | (dictionary.taxon[candidates.gene[row]] == taxon)
     row, question, mention, organism = (
         row[possible],
@@ -100,6 +96,26 @@ def list_options(
     is_assumed = (settings.votes[text, organism] == 0) & (settings.named[mention] == NONE)
     gene = candidates.gene[row]
     return Options(question, gene, organism, text, is_assumed, is_local, evidence, question_of_mention)
+
+
+def _yields_to_yeast(
+    settings: Settings,
+    candidates: Candidates,
+    row: Integers,
+    question: Integers,
+    mention: Integers,
+    organism: Integers,
+) -> Flags:
+    """Where only yeast is named, it may be the subject or the host of an assay. The text's names tell which.
+
+    The corpora have too few articles on yeast for the trees to learn this.
+    """
+    text, fit = settings.text[mention], candidates.evidence["names of its species"][row]
+    is_yeast = (organism == YEAST) & (settings.votes[text, YEAST] > 0)
+    is_unnamed = (settings.votes[text, organism] == 0) & (settings.named[mention] == NONE)
+    fit_of_yeast = best_of(fit * is_yeast, text)
+    is_yeast_symbol = best_of(is_yeast & candidates.evidence["symbol"][row], question) > 0
+    return is_unnamed & ((fit <= fit_of_yeast) | is_yeast_symbol & (fit < 2 * fit_of_yeast))
 
 
 def _may_go_unnamed(
