@@ -33,7 +33,7 @@ TRAINING = ["triage/bc3_act/train", "triage/bc3_act/dev", "triage/bc6_pm/train"]
 TRAINING += ["medline/bulk/general_sample", "medline/bulk/sequencing_methods"]
 BEST = 200
 # Denials are too few to speak for themselves, so their weight leans on the belief that they count.
-PRIOR_MEANS, PRIOR_SPREADS = np.array([0, 0, 0, 0, -2.0]), np.array([3, 1, 1, 1, 0.7])
+PRIOR_MEANS, PRIOR_SPREADS = np.array([0, 0, 0, 0, -2.0]), np.array([3, 1, 1, 1, 0.4])
 
 
 def articles(names: list[str]) -> pa.Table:

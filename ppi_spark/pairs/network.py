@@ -33,11 +33,11 @@ EVIDENCE = pa.schema(
 _NAMED = 1 << 62
 
 SCORE_TERMS = {
-    "1": -2.21,
-    "ln((0.001 + sentence_score) / (1.001 - sentence_score))": 0.14,
-    "ln(1 + articles - articles_hedged)": 2.39,
-    "ln(1 + articles_hedged)": 1.76,
-    "articles_against / (articles + articles_against)": -1.23,
+    "1": -2.18,
+    "ln((0.001 + sentence_score) / (1.001 - sentence_score))": 0.13,
+    "ln(1 + articles - articles_hedged)": 2.48,
+    "ln(1 + articles_hedged)": 1.74,
+    "articles_against / (articles + articles_against)": -1.78,
 }
 """An edge's log-odds of being curated: terms in SQL, with their weights from `python -m benchmarks.edges`."""
 
