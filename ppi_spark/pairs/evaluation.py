@@ -16,7 +16,7 @@ from ppi_spark.evaluation.significance import paired_t_test
 from ppi_spark.formats.batching import text_batches
 from ppi_spark.formats.corpora.annotated import documents_of
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus
-from ppi_spark.formats.corpora.pair_documents import PairDocuments
+from ppi_spark.formats.corpora.pair_documents import Coverage, PairDocuments
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import KEYED_INTERACTIONS
 from ppi_spark.formats.reading import read_annotated
@@ -173,7 +173,7 @@ class Evaluation:
         if self.raw_text and models:
             judgement = Judgement()
             for model, test in zip(models, tests, strict=True):
-                self._judge(model, as_running_text(test), judgement, repeats=True)
+                self._judge(model, as_running_text(test, Coverage.ALL), judgement, repeats=True)
             self._record_raw(corpus, judgement)
         return [
             confusion(truth, one.scores >= one.threshold).f1

@@ -33,11 +33,11 @@ EVIDENCE = pa.schema(
 _NAMED = 1 << 62
 
 SCORE_TERMS = {
-    "1": -2.18,
+    "1": -2.17,
     "ln((0.001 + sentence_score) / (1.001 - sentence_score))": 0.13,
-    "ln(1 + articles - articles_hedged)": 2.48,
-    "ln(1 + articles_hedged)": 1.74,
-    "articles_against / (articles + articles_against)": -1.78,
+    "ln(1 + articles - articles_hedged)": 2.45,
+    "ln(1 + articles_hedged)": 1.72,
+    "articles_against / (articles + articles_against)": -1.66,
 }
 """An edge's log-odds of being curated: terms in SQL, with their weights from `python -m benchmarks.edges`."""
 

@@ -47,14 +47,20 @@ def test_names_without_offsets_are_sought_as_whole_words(tmp_path):
     assert [name[:2] for name in document.names] == [(0, 2), (21, 23), (9, 11)]
 
 
+def test_a_pmid_and_a_name_may_be_typed_in_other_ways(tmp_path):
+    record = {"pmid": "PMID: 12", "text": "A1 binds cyclin\xa0E.", "pairs": [["A1", "cyclin E"]]}
+    [document] = read(tmp_path, json.dumps(record))
+    assert (document.article, len(document.labels)) == ("12", 1)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("{", "no text with pairs"),
-        ("[1]", "no text with pairs"),
+        ("{", "no JSON object with pairs"),
+        ("[1]", "no JSON object with pairs"),
         ('{"text": "A1 binds B2."}', "lacks 'pairs'"),
         ('{"text": "A1 binds B2.", "pairs": ["A1"]}', "not a list of two names"),
-        ('{"text": "A1 binds B2.", "pairs": [["A1", 2]]}', "no text with pairs"),
+        ('{"text": "A1 binds B2.", "pairs": [["A1", 2]]}', "no JSON object with pairs"),
         (
             '{"text": "A1", "pairs": [], "entities": [{"text": "A1", "start": 0, "end": 9}]}',
             "outside the text",

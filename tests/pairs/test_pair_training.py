@@ -16,6 +16,7 @@ from made_up_pairs import GENES, corpus_of, random_corpus, sentence, write_corpu
 
 from ppi_spark.evaluation.metrics import Confusion
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus
+from ppi_spark.formats.corpora.pair_documents import Coverage
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs.comparison.found import Judgement
 from ppi_spark.pairs.comparison.methods import trained_for
@@ -24,7 +25,7 @@ from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.training import learning
 from ppi_spark.pairs.training.from_files import CorpusReader
-from ppi_spark.pairs.training.raw_text import as_running_text
+from ppi_spark.pairs.training.raw_text import as_articles, as_running_text
 from ppi_spark.pairs.training.recipe import Recipe
 from ppi_spark.storage import Location
 from ppi_spark.tagging.parser import Parser
@@ -124,6 +125,18 @@ def test_pairs_of_names_are_learnt_from_the_sentence_that_states_them(cli, tmp_p
         assert table["rows"][0][:6] == ["b", 12, 12, 1, 1, 1]
 
 
+def test_a_screen_is_learnt_and_keeps_the_pairs(monkeypatch, tmp_path):
+    monkeypatch.setattr("ppi_spark.pairs.training.fitting._LEAST_FOR_SCREEN", 10)
+    reader, recipe = CorpusReader({}, set(), Counter()), Recipe(Tagger.load(), Parser.load())
+    training = reader.read(Location.parse(labelled_texts(tmp_path / "a.jsonl", range(1, 41))))
+    test = reader.read(Location.parse(labelled_texts(tmp_path / "b.jsonl", [50])))
+    extractor = Extractor(
+        trained_for(recipe, [training], test), GeneIndex.load(), recipe.tagger, recipe.parser
+    )
+    scores = extractor.extract(as_articles(test.documents), Counter(), candidates=True)["score"].to_pylist()
+    assert scores[0] == scores[2] == 0 < extractor.threshold < scores[1]
+
+
 def test_labels_by_pmid_take_their_text_from_articles(tmp_path):
     records = (
         {"pmid": 7, "pairs": [], "false_pairs": [["A1", "B2"]], "coverage": "listed"},
@@ -191,9 +204,10 @@ def test_labels_carry_over_to_the_taggers_mentions():
 
     row = {"document": 0, "a_start": 18, "a_end": 23, "interacts": True, "score": 0.9, "enzyme": None}
     rows = [row | {"b_start": start, "b_end": start + 4} for start in (30, 40)]
-    judgement = Judgement()
-    judgement.add(as_running_text(corpus).documents, pa.Table.from_pylist(rows))
-    assert judgement.pairs == Confusion(tp=1, fp=1, fn=0)
+    for coverage, wrong in (Coverage.ALL, 1), (Coverage.LISTED, 0):
+        judgement = Judgement()
+        judgement.add(as_running_text(corpus, coverage).documents, pa.Table.from_pylist(rows))
+        assert judgement.pairs == Confusion(tp=1, fp=wrong, fn=0)
 
 
 def test_physical_keeps_only_the_other_corporas_binding_pairs():

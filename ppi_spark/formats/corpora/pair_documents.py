@@ -14,6 +14,7 @@ from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import TYPES
 from ppi_spark.formats.opening import read_text
+from ppi_spark.formats.tables.columns import parse_pmid
 from ppi_spark.storage import Location
 
 Partners = frozenset[str]
@@ -122,7 +123,8 @@ def read_pair_documents(location: Location, tally: Tally, texts: Mapping[str, st
             continue
         try:
             record = json.loads(line)
-            article = str(record.get("pmid") or record.get("id") or f"{name}, line {number}")
+            pmid = parse_pmid(str(record.get("pmid") or ""))
+            article = str(pmid or record.get("id") or f"{name}, line {number}")
             if text := _text(record) or texts.get(article):
                 documents.append(_document(article, text, record, tally))
             else:
@@ -130,7 +132,9 @@ def read_pair_documents(location: Location, tally: Tally, texts: Mapping[str, st
         except KeyError as error:
             raise InputError(f"{location}, line {number}: lacks {error}") from None
         except (ValueError, TypeError, AttributeError) as error:
-            raise InputError(f"{location}, line {number}: is no text with pairs of names: {error}") from None
+            raise InputError(
+                f"{location}, line {number}: is no JSON object with pairs of names: {error}"
+            ) from None
     if not documents:
         raise InputError(f"{location} holds no text; if its records have only PMIDs, give --texts")
     return PairDocuments(name, documents)
@@ -186,9 +190,14 @@ def _sought(names: set[str], text: str) -> list[dict[str, Any]]:
     """Where the names stand as whole words, also inside longer names."""
     return [
         {"text": name, "start": found.start(), "end": found.end()}
-        for name in sorted(filter(None, names))
-        for found in re.finditer(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text, re.IGNORECASE)
+        for name in sorted(filter(str.strip, names))
+        for found in _as_whole_words(name).finditer(text)
     ]
+
+
+def _as_whole_words(name: str) -> re.Pattern[str]:
+    words = r"\s+".join(map(re.escape, name.split()))
+    return re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE)
 
 
 def _partners(entities: Sequence[dict[str, Any]], equivalent: Iterable[Sequence[str]]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from ppi_spark.evaluation.metrics import Confusion
-from ppi_spark.formats.corpora.pair_documents import Coverage, PairDocument, Partners
+from ppi_spark.formats.corpora.pair_documents import PairDocument, Partners
 
 SURE = 0.8
 _UNNAMED = {"binding", "modification"}
@@ -29,7 +29,7 @@ class Judgement:
         found: list[dict[Partners, list[dict[str, Any]]]] = [{} for _ in documents]
         for row in interactions.filter(interactions["interacts"]).sort_by("score").to_pylist():
             document = documents[row["document"]]
-            partner = {side: _partner(document, row, side) for side in "ab"}
+            partner = {side: document.partner_at(row[f"{side}_start"], row[f"{side}_end"]) for side in "ab"}
             if None not in partner.values() and partner["a"] != partner["b"]:
                 rows = found[row["document"]].setdefault(frozenset(map(str, partner.values())), [])
                 rows.append(row | {"enzyme": partner.get(row["enzyme"])})
@@ -38,9 +38,7 @@ class Judgement:
 
     def _add_document(self, document: PairDocument, found: dict[Partners, list[dict[str, Any]]]) -> None:
         true = {pair for pair, label in document.labels.items() if label.true and len(pair) == 2}
-        judged = {
-            pair for pair in found if pair not in document.labels or document.labels[pair].true is not None
-        }
+        judged = {pair for pair in found if document.label(pair).true is not None}
         self.pairs += _compared(judged, true)
         self.sure += _compared({pair for pair in judged if found[pair][-1]["score"] >= SURE}, true)
         for pair in judged & true:
@@ -49,12 +47,6 @@ class Judgement:
                 self.reactions += _compared({row["type"] for row in rows} - _UNNAMED, label.types - _UNNAMED)
             if label.enzymes and (enzymes := [row["enzyme"] for row in rows if row["enzyme"]]):
                 self.enzymes += _compared({enzymes[-1]}, label.enzymes)
-
-
-def _partner(document: PairDocument, row: dict[str, Any], side: str) -> str | None:
-    partner = document.partner_at(row[f"{side}_start"], row[f"{side}_end"])
-    # Corpora of sentences label every protein, so any other mention is wrong.
-    return partner or (f"?{row[f'{side}_start']}" if document.coverage == Coverage.LISTED else None)
 
 
 def _compared(found: set[Any], true: set[Any] | frozenset[Any]) -> Confusion:

@@ -19,12 +19,12 @@ def as_articles(documents: Sequence[PairDocument]) -> pa.Table:
     return as_documents(pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string()))))
 
 
-def as_running_text(corpus: PairCorpus) -> PairDocuments:
+def as_running_text(corpus: PairCorpus, coverage: Coverage = Coverage.LISTED) -> PairDocuments:
     """Each document's sentences joined up, with the first as the title. Each entity is one partner."""
-    return PairDocuments(corpus.name, [_joined(document) for document in corpus.documents])
+    return PairDocuments(corpus.name, [_joined(document, coverage) for document in corpus.documents])
 
 
-def _joined(document: Document) -> PairDocument:
+def _joined(document: Document, coverage: Coverage) -> PairDocument:
     text, names, labels = "", list[Name](), {}
     for sentence in document.sentences:
         first = len(names)
@@ -34,4 +34,4 @@ def _joined(document: Document) -> PairDocument:
         for pair in sentence.pairs:
             labels[frozenset((str(first + pair.a), str(first + pair.b)))] = Label(pair.label)
         text += sentence.text + (" " if text else "\n")
-    return PairDocument(document.article, text, names, labels, Coverage.LISTED)
+    return PairDocument(document.article, text, names, labels, coverage)
