@@ -60,9 +60,25 @@ def decode(content: bytes, source: object) -> str:
             f"{source}: is not text in {' or '.join(tried)}; "
             "name its encoding with --encoding, or save it as UTF-8"
         )
-    if used == USUAL_CODE_PAGE and (guesses := _guesses.get()) is not None:
-        guesses[f"file read as {used}, a guess; if its letters are wrong, give --encoding: {source}"] = 1
-    return _text(decoded)
+    text = _text(decoded)
+    if used == USUAL_CODE_PAGE:
+        _refuse_garbled(text, content, source)
+        if (guesses := _guesses.get()) is not None:
+            guesses[f"file read as {used}, a guess; if its letters are wrong, give --encoding: {source}"] = 1
+    return text
+
+
+def _refuse_garbled(text: str, content: bytes, source: object) -> None:
+    """One stray byte makes Windows-1252 of a file in UTF-8. ftfy sees that, but cannot always undo it."""
+    from ftfy.badness import is_bad
+
+    # It is slow, and only the words that are not ASCII can be garbled.
+    if any(map(is_bad, {f" {word} " for word in text.split(" ") if not word.isascii()})):
+        before = content.decode(errors="replace").partition("\ufffd")[0][-40:]
+        raise UnrecognisedFileError(
+            f"{source}: the character after {before!r} is not UTF-8, and {USUAL_CODE_PAGE} garbles others; "
+            "retype it, or name the file's encoding with --encoding"
+        )
 
 
 def preview(head: bytes) -> str:

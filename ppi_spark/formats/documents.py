@@ -25,7 +25,7 @@ _PLACEHOLDERS = (
     "no abstract( is)?( available| provided| found)?",
     "(abstract )?(is )?(not |un)(available|provided|applicable)",
     "abstract available from the publisher",
-    "n[./]?a|nan|none|null|nil",
+    "n[./]?a|nan|none|null|nil|#name|#value",
 )
 _NO_ABSTRACT = rf"(?i)^[^\pL\pN]*({'|'.join(_PLACEHOLDERS)})?[^\pL\pN]*$"
 _STRINGS = pa.list_(pa.string())

@@ -7,7 +7,7 @@ the tags or titles of one layout. Of several that a record has, the first in the
 _NAMES = {
     "title": {
         "table": "title, article title, document title, primary title, title primary, paper title, "
-        "item title, ti, display name",
+        "item title, ti, display name, titel, titre, título, titolo",
         "ris": "TI, T1, CT, BT",
         "wos": "TI",
         "ovid": "TI",
@@ -17,7 +17,8 @@ _NAMES = {
         "bibtex": "title",
     },
     "abstract": {
-        "table": "abstract, abstract note, abstract text, article abstract, notes abstract, ab",
+        "table": "abstract, abstract note, abstract text, article abstract, notes abstract, ab, "
+        "zusammenfassung, résumé, resumen, resumo",
         "ris": "AB, N2",
         "wos": "AB",
         "ovid": "AB",
@@ -48,8 +49,9 @@ _NAMES = {
     "journal_title": {
         "table": "journal title, source title, publication title, journal name, periodical full, "
         "primary_location.source.display_name, host_venue.display_name, pubtitle, secondary title, "
-        "publication, venue",
+        "publication, venue, container title",
         "cochrane": "source",
+        "ebsco": "source",
         "ris": "T2, JF, JO",
         "wos": "SO",
         "ovid": "NJ, JN, SO",
@@ -60,7 +62,8 @@ _NAMES = {
     },
     "year": {
         "table": "year, publication year, published year, pub year, year published, py, date, "
-        "publication date, date published, date of publication, pub date, short details",
+        "publication date, date published, date of publication, pub date, short details, issued, "
+        "jahr, année, año",
         "ris": "PY, Y1, DA",
         "wos": "PY, EY, EA",
         "ovid": "YR, DP",
@@ -72,6 +75,7 @@ _NAMES = {
     "published": {"table": "published, publication date, date published, date of publication, date"},
     "authors": {
         "table": "authors, author, author(s), author names, authors primary, authorships.author.display_name",
+        "ebsco": "contributors",
         "ris": "AU, A1",
         "wos": "AU, CA",
         "ovid": "AU",
@@ -93,6 +97,7 @@ _NAMES = {
     "pmc": {"table": "pmc, pmcid, pmc id", "bibtex": "pmcid, pmc"},
     "publication_types": {
         "table": "publication types, publication type, document type, doctype, content type",
+        "ebsco": "doc types",
         "openalex": "type",
         "ris": "PT, M3",
         "wos": "DT",
@@ -164,7 +169,7 @@ _NAMES = {
     },
     # The rest only serve to find a record's PMID.
     "database": {
-        "table": "database, database name, name of database, database provider, db, source",
+        "table": "database, database name, name of database, database provider, db, long db name, source",
         "ris": "DB, DP",
         "ovid": "DB",
         "refworks": "DB, DS",
@@ -185,7 +190,7 @@ _NAMES = {
     "pmid_in_scopus": {"ris": "C2", "enw": "2", "endnote": "custom2"},
     "pmid_in_ovid_medline": {"ris": "ID"},
     "identifiers": {
-        "table": "identifiers, external ids, ut (unique wos id)",
+        "table": "identifiers, ids, external ids, ut (unique wos id)",
         "ris": "L1, L2, L3, LK, U1, U2, U3, C1, C2, C3, C5, ID, RN",
         "wos": "UT",
         "ovid": "Link",
@@ -200,6 +205,7 @@ _NAMES = {
 
 FIELDS = tuple(_NAMES)
 TABLE_MARKS = {"ut": "wos", "ui": "ovid", "pt": "wos", "centralid": "cochrane", "isretracted": "openalex"}
+TABLE_MARKS |= {"longdbname": "ebsco"}
 """A column that shows whose table it is, so that titles which could mean anything elsewhere count too."""
 
 

@@ -35,12 +35,15 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,12};)?")
-_MAY_HAVE_MARKUP = r"</?[A-Za-z]|&#?\w+;"
+_COMMENT_OR_CDATA = re.compile(r"<!--[^<>]*-->|<!\[CDATA\[|\]\]>")
+# Apart, each starts with one known character, which is found several times as fast.
+_MAY_HAVE_MARKUP = r"<[/!A-Za-z]", r"&#?\w+;"
 
 
 def without_markup(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     """A text that has none stays exactly as it is."""
-    marked = pc.match_substring_regex(texts, _MAY_HAVE_MARKUP).fill_null(False).combine_chunks()
+    found = (pc.match_substring_regex(texts, pattern) for pattern in _MAY_HAVE_MARKUP)
+    marked = pc.or_(*found).fill_null(False).combine_chunks()
     if not marked.true_count:
         return texts
     plain = pa.array(map(_plain_text, texts.filter(marked).to_pylist()), texts.type)
@@ -50,7 +53,7 @@ def without_markup(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 def _plain_text(text: str) -> str:
     # Entities come first, as Crossref's abstracts often have their tags escaped.
     resolved = _ENTITY.sub(_character, text)
-    inline_gone = _TAG.sub("", resolved)
+    inline_gone = _TAG.sub("", _COMMENT_OR_CDATA.sub("", resolved) if "<!" in resolved else resolved)
     plain = _BLOCK.sub(" ", _NOT_TEXT.sub(" ", inline_gone)).strip() or _BLOCK.sub(" ", inline_gone)
     return text if plain == text.strip() else re.sub(r"[ \t\r\n]+", " ", plain).strip()
 

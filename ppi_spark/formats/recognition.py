@@ -6,6 +6,7 @@ A new format is a member of `Format`, a line in one of the two tables below, and
 import re
 from enum import Enum, auto
 
+from ppi_spark.errors import InputError
 from ppi_spark.formats.citations.tagged import Dialect, first_record
 from ppi_spark.formats.databases.curated import is_curated
 from ppi_spark.formats.decoding import preview
@@ -57,6 +58,8 @@ _TEXT_STARTS = {
     Format.NBIB: r"\A(?:OWN |STAT|TI  )- |(?m:^(?:PMID|PMC )[-–] )",
     Format.BIBTEX: r"(?m)^ *@[A-Za-z]+ *\{\s*[^\n=]*(?:,\s*[\w-]+\s*)?=",
 }
+# RTF, or a tagged line that has become a row of cells.
+_SAVED_AGAIN = r'\A\{\\rtf|(?m:^"[A-Z][A-Z\d][A-Z ]{2}- |^(?:TY  |PMID)- \w+[,;]+$)'
 
 
 def recognise(location: Location) -> Format | Dialect:
@@ -78,6 +81,10 @@ def recognise(location: Location) -> Format | Dialect:
     if re.match(r"<[^\d]", start):
         return _xml_format(start, location)
     found = _text_format(start)
+    if (found is Format.NBIB or isinstance(found, Dialect)) and re.search(_SAVED_AGAIN, start):
+        raise InputError(
+            f"{location}: a spreadsheet or a word processor has changed its lines; give it as it was exported"
+        )
     # UTF-16 cannot be cut into lines before it is decoded.
     return Format.JSON if found is Format.JSON_LINES and b"\0" in head else found
 

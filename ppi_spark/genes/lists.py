@@ -34,7 +34,7 @@ _STEMS = {
     12: ["DELEC", "DEC"],
 }
 _MONTHS = {"feb": 2, "mar": 3, "mrz": 3, "mär": 3, "apr": 4, "sep": 9, "oct": 10, "okt": 10, "nov": 11}
-_MONTHS |= {"dec": 12, "dez": 12}
+_MONTHS |= {"dec": 12, "dez": 12, "déc": 12, "dic": 12}
 _DATE_NOTE = "a date that a spreadsheet made of a symbol"
 _SHORTEST_SYNONYM = 3
 
@@ -100,7 +100,7 @@ class _Resolver:
         elif (glossed := re.fullmatch(r"(\S+) \(.*\)", entry)) and self._is_gene(glossed[1]):
             yield glossed[1]
         else:
-            words = entry.replace(",", " ").split()
+            words = entry.replace(",", " ").replace(" and ", " ").split()
             are_ids = all(map(str.isdecimal, words))
             are_symbols = all(self._is_gene(word) and not word.isdecimal() for word in words)
             yield from words if are_ids or are_symbols else [entry]

@@ -54,3 +54,10 @@ def test_a_file_that_is_marked_as_utf8_is_never_taken_for_a_code_page():
 def test_an_empty_file_is_no_fault():
     with assume_encoding("utf-16-le", Counter()):
         assert not decode(b"", "a").strip()
+
+
+@pytest.mark.parametrize("stray", ["é", "ü", "’", "µ"])
+@pytest.mark.parametrize("text", [TITLE, "β-catenin", "5 µM", "Müller’s"])
+def test_utf8_with_a_stray_byte_is_refused_with_its_place(text, stray):
+    with pytest.raises(InputError, match="Caf' is not UTF-8"):
+        decode(f"{text}\nCaf".encode() + f"{stray} au lait".encode("cp1252"), "a")

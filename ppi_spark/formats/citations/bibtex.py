@@ -1,6 +1,7 @@
 """BibTeX and BibLaTeX, as Scopus, Web of Science, Zotero and publishers write them."""
 
 import functools
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,11 +10,12 @@ import bibtexparser
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from bibtexparser.model import Entry, ParsingFailedBlock
+from bibtexparser.model import Entry, ImplicitComment, ParsingFailedBlock
 from pylatexenc.latex2text import LatexNodes2Text
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.citations.references import reference_sheet
+from ppi_spark.formats.citations.tagged_lines import check_one_format
 from ppi_spark.formats.field_names import names_of, tags_of
 from ppi_spark.formats.fields import Fields
 from ppi_spark.formats.opening import read_text
@@ -25,16 +27,22 @@ _LINKS = names_of("urls", "bibtex") + names_of("doi", "bibtex")
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
 # Databases leave %, & and $ as they are, which LaTeX would misread, so it gets only the commands.
 _LATEX = re.compile(
-    r"\$(?=[^$]{0,80}[\\^_])[^$]{1,80}\$|\$[<>=+-]\$|\\(?:[\"'^`~=.]|[cvuHkr] )\s?\{?\\?[A-Za-z]\}?"
+    r"\$(?=[^$]{0,80}[\\^_])[^$]{1,80}\$|\$[+-]\$|\$[A-Za-z]? ?[<>=][\d. ]*\$"
+    r"|\\(?:[\"'^`~=.]|[cvuHkr] )\s?\{?\\?[A-Za-z]\}?"
     r"|\\[cvuHkr]\{\\?[A-Za-z]\}|\\[A-Za-z]{1,30} ?|\\[^A-Za-z]"
 )
 _RENDERER = LatexNodes2Text()
 # The renderer lacks these, or takes them for the start of something longer.
 _COMMANDS = {"textless": "<", "textgreater": ">", "textbar": "|", "textbackslash": "\\", "par": " "}
 
+# It logs each broken entry, which we report ourselves.
+logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
+
 
 def read_bibtex(location: Location) -> Sheet:
     library = bibtexparser.parse_string(read_text(location), parse_stack=[])
+    between = "\n".join(block.comment for block in library.blocks if isinstance(block, ImplicitComment))
+    check_one_format(pa.array(between.split("\n")), location)
     strings = {string.key: string.value for string in library.strings}
     entries = []
     for block in library.blocks:
@@ -80,5 +88,7 @@ def _rendered(latex: str) -> str:
         return known
     # An empty argument serves a command such as \textit, whose own argument stays in the text.
     text = _RENDERER.latex_to_text(latex + "{}{}")
+    # It knows \beta, but not \textbeta.
+    text = text or _RENDERER.latex_to_text(re.sub(r"^\\(?:text|up)", r"\\", latex) + "{}{}")
     # PubMed writes Ca2+ and NaV1.5 with no mark for what is raised or lowered.
     return re.sub(r"[\^_]", "", text) if latex[0] == "$" else text

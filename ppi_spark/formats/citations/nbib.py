@@ -6,14 +6,14 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags
 from ppi_spark.formats.citations.conventions import citation_columns
-from ppi_spark.formats.citations.tagged_lines import DASH, TaggedLines, tagged_lines
+from ppi_spark.formats.citations.tagged_lines import DASH, TaggedLines, check_one_format, tagged_lines
 from ppi_spark.formats.fields import Fields
 from ppi_spark.formats.opening import read_text
 from ppi_spark.formats.tables.columns import extracted
 from ppi_spark.formats.tables.sheets import Sheet
 from ppi_spark.storage import Location
 
-_START = rf"([A-Z]{{4}}|[A-Z0-9]{{3}}\s|[A-Z0-9]{{2}}\s\s){DASH}(?!\S)"
+_START = rf"([A-Z]{{4}}|[A-Z0-9]{{3}}\s|[A-Z0-9]{{2}}\s\s){DASH}(?!\S)(?<!TY  -)"
 # The tags that are read, under the names that `citation_columns` knows from the XML.
 _FIELDS = {
     "pmid": ["PMID"],
@@ -41,7 +41,9 @@ _FIELDS = {
 
 
 def read_nbib(location: Location) -> Sheet:
-    fields = _without_translations(_fields(tagged_lines(read_text(location), _START, len("PMID-"))))
+    lines = tagged_lines(read_text(location), _START, len("PMID-"))
+    check_one_format(lines.text.filter(~lines.has_own_tag), location)
+    fields = _without_translations(_fields(lines))
     headings, identifiers = fields.find("heading"), fields.joined("identifier")
     descriptors = pc.list_element(pc.split_pattern(fields.text.take(headings), "/", max_splits=1), 0)
     columns = citation_columns(fields) | {

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.citations.references import reference_sheet
-from ppi_spark.formats.citations.tagged_lines import DASH, TaggedLines, tagged_lines
+from ppi_spark.formats.citations.tagged_lines import DASH, TaggedLines, check_one_format, tagged_lines
 from ppi_spark.formats.fields import Fields
 from ppi_spark.formats.opening import read_text
 from ppi_spark.formats.tables.sheets import Sheet
@@ -67,5 +67,6 @@ def _fields(lines: TaggedLines, dialect: Dialect, location: Location) -> Fields:
             )
             raise InputError(f"{location}, record {wrong[0] // 2 + 1}: has no {missing}")
         inside = opened > np.cumsum(closes)
+    check_one_format(lines.text.filter(~inside if dialect.closing else ~lines.has_own_tag), location)
     fields = Fields(lines.numbers, int(opens.sum()), lines.tag, opened - 1, lines.text)
     return fields.only(inside & np.asarray(pc.not_equal(lines.text, "")))

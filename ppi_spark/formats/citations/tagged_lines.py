@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags
+from ppi_spark.errors import InputError
 from ppi_spark.formats.fields import plain_texts
 
 DASH = "[-–—]"
 """A word processor or a web page changes the dash, which would hide the field."""
 
 _LONGEST_START = len("PMID- ")
+_RECORD_START = r"^(?:PMID- \d+|TY  - [A-Z]+|%0 [A-Z][a-z].*|PT [A-Z]|@[A-Za-z]+\{[^ ]*,.*)$"
 
 
 class TaggedLines(NamedTuple):
@@ -29,6 +31,15 @@ class TaggedLines(NamedTuple):
     def tagged(self, *tags: str) -> Flags:
         """The lines that start with one of these."""
         return np.isin(self.tag, [self.numbers.get(tag, -1) for tag in tags]) & self.has_own_tag
+
+
+def check_one_format(unread: pa.Array, source: object) -> None:
+    """Refuse a file whose lines that belong to no field hold a record of another format."""
+    if len(starts := unread.filter(pc.match_substring_regex(unread, _RECORD_START))):
+        raise InputError(
+            f"{source}: changes to another format at {starts[0].as_py()[:40]!r}; "
+            "give each export as a file of its own"
+        )
 
 
 def tagged_lines(text: str, start: str, width: int) -> TaggedLines:

@@ -21,19 +21,21 @@ DATE = re.compile(
 ENSEMBL_ID = re.compile(r"(?i)(ENS[A-Z]*\d{11})(?:\.\d+)?")
 
 _TITLE = re.compile(
-    r"(?:hgnc|mgi|approved|official|external|gene|protein|ncbi)*"
-    r"(?:symbols?|genes?|proteins?|(?<=gene)(?:names?(?:primary)?|ids?)|(?<=protein)(?:names?|ids?))"
+    r"(?:hgnc|mgi|approved|official|external|gene|protein|ncbi|prey)*"
+    r"(?:symbols?|g[eè]nes?|gen(?:name|symbol)?|proteins?|(?<=gene)(?:names?(?:primary)?|ids?)|(?<=protein)(?:names?|ids?))"
     r"|(?:ensembl|entrez|uniprot(?:kb)?|hgnc)(?:gene)?(?:ids?|accessions?)?(?:version)?|genestableid(?:version)?"
 )
 # These head the genes in some tables and other things in others. R calls a vector x, or V1.
 _VAGUE_TITLE = re.compile(
     r"ids?|identifiers?|names?|features?|targets?|hits?|accessions?|entry|rownames?|x|v1|unnamed0|column1"
 )
+# Above a list, or above lists side by side.
+_CAPTION = re.compile(r"(?:my|(?:up|down)(?:regulated)?|genes?\d?|list|candidates?)+")
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "-", "--", "---", "."}
 _LOOKS_LIKE_FILE = re.compile(r"(?i)^\S*[/\\]\S*$|\.(txt|csv|tsv|xlsx?|ods|list|rnk|gz)$")
 _BETWEEN = re.compile(r"[\t;|]|///|[\"'`]\s*,?\s+[\"'`]")
 _FASTA_ID = re.compile(r"\b(?:sp|tr)\|([\w-]+)\|\w+")
-_REMARK = re.compile(r"(?:^|\s)#(?!N/A).*|^\s*(?:[-*•]|\d+[.)])\s(?!(?:Sep|Mrz|Mär|Okt|Dez)\b)")
+_REMARK = re.compile(r"(?:^|\s)#(?!N/A).*|^\s*(?:[-*•]|\d+[.)]|\[\d+\])\s(?!(?:Sep|Mrz|Mär|Okt|Dez)\b)")
 _NUMBER = re.compile(r"(?i)[-+−]?(?:\d[\d.,]*(?:e[-+]?\d+)?|\.\d+|inf)%?")
 _SYMBOL = re.compile(r"(?=.*\d)(?=.*[^\W\d])[\w.:@/-]+|[A-Z][A-Z.@-]+|[A-Z][a-z]{2,3}")
 _VERDICTS = {"up", "down", "yes", "no", "true", "false", "high", "low", "ns"}
@@ -88,7 +90,8 @@ def _file_cells(location: Location) -> list[str]:
         rows = _text_rows(text, lines, location)
     if header := _header(rows):
         return _headed_cells(rows[rows.index(header) :], location)
-    return _unheaded_cells(rows, location) or _without_figures(lines, location)
+    has_caption = bool(lines and _CAPTION.fullmatch(column_key(lines[0][:100])))
+    return _unheaded_cells(rows, location) or _without_figures(lines, location)[has_caption:]
 
 
 def _without_figures(lines: list[str], location: Location) -> list[str]:
@@ -164,6 +167,9 @@ def _headed_cells(rows: Sequence[Row], location: Location) -> list[str]:
     # Numbers under a vague title may be row numbers.
     vague = [name for name in vague if len(columns) == 1 or not _mostly(columns[name], _NUMBER.fullmatch)]
     if titled:
+        twins = [name for name in columns if re.sub(r"[ ._]?\d$", "", name) == titled[0]]
+        if any(columns[name] != columns[titled[0]] for name in twins):
+            raise InputError(f"{location}: {' and '.join(twins)} could each be the genes; keep one column")
         vague = [name for name in vague if _mostly(columns[name], ENSEMBL_ID.fullmatch)]
     if not titled + vague:
         return _unheaded_cells(rows, location)

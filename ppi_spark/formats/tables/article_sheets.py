@@ -56,12 +56,11 @@ def _has_an_article_in_each_row(sheet: Sheet) -> bool:
         return True
     first = rows.column(0).fill_null("")
     below = {column_key(cell[:100].partition(":")[0]) for cell in first.to_pylist()}
-    if len(below & _FIELD_TITLES) > 1 or 2 * pc.sum(
-        pc.match_substring_regex(first, _TAGGED_LINE)
-    ).as_py() > len(rows):
+    is_tagged = 2 * pc.sum(pc.match_substring_regex(first, _TAGGED_LINE)).as_py() > len(rows)
+    is_lone, is_first = rows.num_columns == 1, sheet.header_number == 1
+    if is_tagged or len(below & _FIELD_TITLES) > 1 or ("abstract" in below and (is_lone or not is_first)):
         return False
-    if rows.num_columns > 1 or find_column(titles, PMID_NAMES) or sheet.header_number == 1:
-        return not (rows.num_columns == 1 and "abstract" in below)
+    if is_first or not is_lone or find_column(titles, PMID_NAMES):
+        return True
     # A lone column under some other lines. A paper's text has a line "Abstract" too.
-    is_near_top = sheet.header_number <= 1 + _MOST_LINES_ABOVE
-    return is_near_top and bool(find_column(titles, names_of("title"))) and "abstract" not in below
+    return sheet.header_number <= 1 + _MOST_LINES_ABOVE and bool(find_column(titles, names_of("title")))

@@ -1,7 +1,7 @@
 """Makes DOCUMENTS of any table of articles, whatever its columns are called, and keeps its own columns."""
 
+import functools
 import re
-from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -45,7 +45,7 @@ _NOT_THE_TEXT = re.compile(
 
 def table_documents(table: pa.Table, source: str, place: Place, labelled: bool = True) -> pa.Table:
     """DOCUMENTS, then `label` if `labelled` and there is one, then the table's own columns."""
-    names = table.column_names
+    names = tuple(table.column_names)
     if not find_column(names, HEADER_NAMES):
         raise UnrecognisedFileError(
             f"{source}: has no title, abstract or PMID, only {', '.join(names)[:200]}. {WHAT_TO_EXPORT}"
@@ -83,7 +83,8 @@ def free_name(name: str, taken: list[str]) -> str:
     return name
 
 
-def _names(names: Sequence[str], field: str) -> list[str]:
+@functools.lru_cache(256)
+def _names(names: tuple[str, ...], field: str) -> list[str]:
     """The columns that hold a field, the best first."""
     by_key = {column_key(name): name for name in reversed(names)}
     layout = next((layout for mark, layout in TABLE_MARKS.items() if mark in by_key), "")
@@ -113,7 +114,7 @@ def _text_column(own: dict[str, Column], part: str) -> str | None:
     """By a known name or else by one such as "Title of paper". A column that is empty gives way."""
     keys = {name: column_key(name) for name in own}
     alike = [name for name, key in keys.items() if part in key and not _NOT_THE_TEXT.search(key)]
-    found = _names(list(own), part) or [name for name in alike[:1] if own[name].type == pa.string()]
+    found = _names(tuple(own), part) or [name for name in alike[:1] if own[name].type == pa.string()]
     return min(found, key=lambda name: own[name].null_count == len(own[name]), default=None)
 
 

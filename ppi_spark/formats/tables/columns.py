@@ -38,7 +38,7 @@ PMID_LINK = (
     r"(?i)(?:pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/|europepmc\.org/(?:abstract|article)/med/|list_uids="
     # Ovid's link to a record of one of its MEDLINE databases.
     r"|[?&]D=(?:me[ds]|prem|pmnm|ppez)\w*&(?:\S*&)?AN="
-    r"|\b(?:pmid|pubmed(?: ?id)?)\s*(?:[:=]|%3A)\s*(?:NLM)?|\bpmid[ /-]\s*|(?m:^)(?:pubmed[ -]|medline:))"
+    r'|\b(?:pmid|pubmed(?: ?id)?)"?\s*(?:[:=]|%3A)\s*"?(?:NLM)?|\bpmid[ /-]\s*|(?m:^)(?:pubmed[ -]|medline:))'
     r"(?P<value>[1-9][0-9]{0,8})\b"
 )
 
@@ -158,6 +158,8 @@ def converted(column: Column, field: pa.Field) -> Column:
         return extracted(as_text(column), r"(?P<value>10\.\d+/\S+)")
     if column.type == field.type:
         return column
+    if pa.types.is_struct(column.type) and field.name != "year":
+        return pa.nulls(len(column), field.type)
     if pa.types.is_list(field.type) and pa.types.is_nested(column.type):
         try:
             return column.cast(field.type)

@@ -50,6 +50,9 @@ def delimited_rows(text: str, separator: str, header: Row, name: str) -> list[Ro
         found = _quoted_rows(lines, separator, header.number, name)
     rows = [row for row in found if any(row.cells)]
     width = len(rows[0].cells)
+    # R's write.table numbers the rows, and gives that column no title.
+    if rows[1:] and all(row.cells[:-width] == [str(at)] for at, row in enumerate(rows[1:], 1)):
+        return [rows[0], *(Row(number, cells[1:]) for number, cells in rows[1:])]
     for number, cells in rows:
         if any(cells[width:]):
             raise InputError(

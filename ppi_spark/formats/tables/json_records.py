@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.decoding import decode
-from ppi_spark.formats.opening import line_blocks, open_binary, read_text
+from ppi_spark.formats.opening import UnrecognisedFileError, line_blocks, open_binary, read_text
 from ppi_spark.formats.output.json_text import with_nulls_for_nan
 from ppi_spark.formats.tables.sheets import Sheet, check_shape
 from ppi_spark.storage import Location
@@ -72,6 +72,10 @@ def read_json(location: Location) -> Sheet:
 
 def records_table(records: Sequence[Record], source: str) -> pa.Table:
     """A column for each key. One whose values share no plain type holds them as text."""
+    if len(records) == 1 and {type(value) for value in records[0].values()} in ({dict}, {list}):
+        raise UnrecognisedFileError(
+            f'{source}: is not one object for each article; from pandas, save it with orient="records"'
+        )
     names = dict.fromkeys(name for keys in dict.fromkeys(map(tuple, records)) for name in keys)
     check_shape(len(records), len(names), source)
     return pa.table({name: values_column([record.get(name) for record in records]) for name in names})

@@ -18,7 +18,7 @@ MAX_COLUMNS = 1000
 
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?\b[\W\d]*|sum:?", re.IGNORECASE)
 _UNIT = re.compile(
-    r"[(\[][\w/%°$€£]{1,8}[)\]]|[-–%$€£¥]|°C|[kmnµμ]?(?:g|l|m|s|M|Da|bp)|cm|kb|aa|h|min|days|years"
+    r"[(\[][\w/%°$€£]{1,8}[)\]]|:?-+:?|[–%$€£¥]|°C|[kmnµμ]?(?:g|l|m|s|M|Da|bp)|cm|kb|aa|h|min|days|years"
 )
 _FIGURE = re.compile(r"[\W\d]*")
 
