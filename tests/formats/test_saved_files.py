@@ -101,3 +101,12 @@ def test_a_heading_is_no_gene(save, text):
 def test_two_columns_of_genes_under_one_title_are_refused(save):
     with pytest.raises(InputError, match="could each be the genes"):
         read_gene_list(save("Gene,Gene\nTP53,MDM2\n"))
+
+
+def test_long_bibtex_values_keep_their_text_and_their_lines(save):
+    long = "It binds, as we show\nin this made-up abstract"
+    text = f"@string{{j = {{{long}}}}}\n@article{{a, title = j, abstract = {{If x={{{long}}}.}}}}\n"
+    (article,) = articles(save(text))
+    assert article["abstract"] == f"If x={article['title']}." == f"If x={' '.join(long.split())}."
+    with pytest.raises(InputError, match="line 5: a broken"):
+        articles(save(text + "@article{b, title = {"))

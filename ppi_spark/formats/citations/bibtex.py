@@ -24,6 +24,8 @@ from ppi_spark.storage import Location
 
 _TAGS = set(tags_of("bibtex"))
 _LINKS = names_of("urls", "bibtex") + names_of("doi", "bibtex")
+_FLAT_VALUE = re.compile(r"(= ?)(\{[^{}]*+(?<!\\)\})")
+_STAND_IN = re.compile(r"\0\d+\n*\0")
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
 # Databases leave %, & and $ as they are, which LaTeX would misread, so it gets only the commands.
 _LATEX = re.compile(
@@ -40,10 +42,14 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 
 def read_bibtex(location: Location) -> Sheet:
-    library = bibtexparser.parse_string(read_text(location), parse_stack=[])
+    # The parser takes a step for each brace and comma, so it gets a name for each value, on as many lines.
+    parts = _FLAT_VALUE.split(read_text(location).replace("\0", ""))
+    strings = {f"\0{at}" + "\n" * value.count("\n") + "\0": value for at, value in enumerate(parts[2::3])}
+    parts[2::3] = strings
+    library = bibtexparser.parse_string("".join(parts), parse_stack=[])
     between = "\n".join(block.comment for block in library.blocks if isinstance(block, ImplicitComment))
     check_one_format(pa.array(between.split("\n")), location)
-    strings = {string.key: string.value for string in library.strings}
+    strings |= {string.key: string.value for string in library.strings}
     entries = []
     for block in library.blocks:
         # Scopus repeats fields, and gives two articles the same key. Neither does any harm.
@@ -61,7 +67,11 @@ def read_bibtex(location: Location) -> Sheet:
 def _values(entry: Entry, strings: Mapping[str, str]) -> list[tuple[str, str]]:
     # A comment between two fields ends up in the second's name.
     named = ((field.key.rpartition("\n")[2].strip().lower(), field.value) for field in entry.fields)
-    return [(tag, strings.get(value, value)) for tag, value in named if tag in _TAGS]
+    read = ((tag, strings.get(value, value)) for tag, value in named if tag in _TAGS)
+    return [
+        (tag, _STAND_IN.sub(lambda name: strings[name[0]], value) if "\0" in value else value)
+        for tag, value in read
+    ]
 
 
 def _without_latex(fields: Fields) -> Fields:
