@@ -131,12 +131,8 @@ class Extractor:
                 distinct = without_repeats(scored.analysis, rows, scored.scores, genes, favoured)
                 tally["pairs left out: said again in their sentence"] += len(rows) - len(distinct)
                 rows = distinct
-            tables.append(
-                pa.table(
-                    _evidence(scored.analysis.outline.candidates, genes, rows) | self._verdicts(scored, rows),
-                    INTERACTIONS,
-                )
-            )
+            evidence = _evidence(scored.analysis.outline.candidates, genes, rows)
+            tables.append(pa.table(evidence | self._verdicts(scored, rows), INTERACTIONS))
         return with_sources(joined(tables, INTERACTIONS), texts or ArticleTexts.of_abstracts(tokens))
 
     def extract_corpus(self, corpus: PairCorpus, tally: Tally, candidates: bool = False) -> pa.Table:

@@ -19,7 +19,7 @@ CONTACT_WORDS = """bait prey hybrid subunit component bound cocrystal structure 
 
 @cache
 def triage_screen() -> TriageModel:
-    """The first stage of the shipped triage model, which takes a fiftieth of the time of extraction.
+    """The first stage of the shipped triage model, which adds little to the time of extraction.
 
     A store's scores come from any model and files have none, so only this gives every route the same rows.
     """

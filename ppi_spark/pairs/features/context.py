@@ -15,6 +15,7 @@ from ppi_spark.pairs.features.measures import Measures
 from ppi_spark.pairs.syntax.analysis import Analysis
 from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
 from ppi_spark.pairs.syntax.reaction_words import BINDING
+from ppi_spark.text.lexicon import Lexicon
 
 _AFTER_NAME = {
     "nucleic": "promoter enhancer mrna gene locus transcript utr element dna rna pre intron exon 3 5",
@@ -72,8 +73,11 @@ def _names(candidates: Candidates) -> View:
     tokens, mentions = candidates.tagged.tokens, candidates.mentions
     both = np.column_stack([candidates.a, candidates.b])
     first, last = tokens.word[mentions.first[both]], tokens.word[mentions.stop[both] - 1]
-    word_class = candidates.tagged.tagger.classes.of(tokens.words)[1]
-    parts = tokens.words.stem_start_hash(3)[first], tokens.words.lower_hash[last], word_class[last]
+    endings, ending = np.unique(last, return_inverse=True)
+    word_class = candidates.tagged.tagger.classes.of(
+        Lexicon.of(tokens.words.cased.take(endings).to_pylist())
+    )[1]
+    parts = tokens.words.stem_start_hash(3)[first], tokens.words.lower_hash[last], word_class[ending]
     symbols = np.hstack([combined(part, np.array(number)) for number, part in enumerate(parts)])
     return View.of_bags("names", symbols.ravel(), np.arange(len(both) + 1) * symbols.shape[1])
 
