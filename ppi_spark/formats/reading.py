@@ -80,7 +80,7 @@ def stream_articles(
 def _merged(
     locations: Sequence[Location], tally: Tally, labelled: bool, lookup: Lookup | None, spool: Spool | None
 ) -> pa.Table:
-    tables = _as_tables(one for location in locations for one in _records(location, tally, labelled))
+    tables = as_tables(one for location in locations for one in _records(location, tally, labelled))
     records = stacked(list(_within_limit(_set_aside(table, spool) for table in tables)))
     if _DELETED in records.column_names:
         records = _current(records, tally)
@@ -135,7 +135,7 @@ def read_annotated(location: Location) -> list[AnnotatedDocument]:
 
 def stream_records(location: Location, tally: Tally, labelled: bool = False) -> Iterator[pa.Table]:
     """Every record of a file or a folder, even one that is only a PMID. Full texts have `passages`."""
-    return _as_tables(_records(location, tally, labelled))
+    return as_tables(_records(location, tally, labelled))
 
 
 def article_files(files: Iterable[Location]) -> list[Location]:
@@ -143,7 +143,7 @@ def article_files(files: Iterable[Location]) -> list[Location]:
     return [file for file in files if not _BESIDE_ARTICLES.search(file.uri)]
 
 
-def _as_tables(records: Iterable[pa.Table | Article]) -> Iterator[pa.Table]:
+def as_tables(records: Iterable[pa.Table | Article]) -> Iterator[pa.Table]:
     """Full texts come one to a file, and a table for each would cost as much as reading it."""
     for are_articles, run in groupby(records, lambda one: isinstance(one, dict)):
         if are_articles:
@@ -154,13 +154,13 @@ def _as_tables(records: Iterable[pa.Table | Article]) -> Iterator[pa.Table]:
 
 def _records(location: Location, tally: Tally, labelled: bool) -> Iterator[pa.Table | Article]:
     if not location.is_folder():
-        yield from _file_records(location, tally, labelled)
+        yield from file_records(location, tally, labelled)
         return
     files = article_files(location.list(recursive=True))
     passed_over = 0
     for file in files:
         try:
-            yield from _file_records(file, tally, labelled)
+            yield from file_records(file, tally, labelled)
         except UnrecognisedFileError as error:
             tally[f"file passed over: {error}"] += 1
             passed_over += 1
@@ -179,7 +179,8 @@ def _within_limit(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield table
 
 
-def _file_records(location: Location, tally: Tally, labelled: bool) -> Iterator[pa.Table | Article]:
+def file_records(location: Location, tally: Tally, labelled: bool) -> Iterator[pa.Table | Article]:
+    """One file's records, for `as_tables` to gather."""
     kind = recognise(location)
     if kind is Format.PUBMED_XML:
         from ppi_spark.formats.citations.medline import stream_medline

@@ -1,6 +1,7 @@
 """PMC's bucket of open-access articles, or a folder or server that mirrors it."""
 
 import hashlib
+import io
 import json
 import re
 import threading
@@ -15,7 +16,8 @@ from urllib.parse import urlencode
 
 from ppi_spark.download import Downloader, NotFoundError, RefusedError, TooLargeError, public_url
 from ppi_spark.errors import DownloadError, InputError, MissingFileError, StorageError
-from ppi_spark.formats.full_text.jats import MAX_ARTICLE_BYTES
+from ppi_spark.formats.full_text.jats import MAX_ARTICLE_BYTES, stream_jats
+from ppi_spark.formats.full_text.passages import Article
 from ppi_spark.storage import Location
 
 Item = TypeVar("Item")
@@ -48,6 +50,9 @@ class Version(NamedTuple):
     pmid: int | None
     licence: str | None
     retracted: bool
+
+    def article(self, xml: bytes) -> Article:
+        return next(stream_jats(io.BytesIO(xml), f"{self.name}.xml"))
 
     def require_pmid(self, pmid: int | None) -> None:
         """A record's PMC id is now and then that of another article."""

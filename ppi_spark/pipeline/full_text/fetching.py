@@ -10,14 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ppi_spark import engine
 from ppi_spark.arrays import distinct
 from ppi_spark.errors import DownloadError, InputError
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.full_text.jats import parse_jats
 from ppi_spark.pipeline.full_text.bucket import PMC, Bucket, Source, Version, pmc_id
 from ppi_spark.pipeline.full_text.changes import Changes, find_changes
 from ppi_spark.pipeline.full_text.records import Batch, find_records, follow_records
@@ -27,7 +25,7 @@ from ppi_spark.store.manifest import Manifest, Segment, segment_from_plain
 from ppi_spark.store.part import Part
 from ppi_spark.store.schemas import ABSENT, HELD, REFUSED
 from ppi_spark.store.snapshot import Snapshot
-from ppi_spark.store.texts import ENTRIES, TEXTS, current_texts, with_texts
+from ppi_spark.store.texts import TEXTS, current_texts, with_texts
 
 FETCHED = "full texts fetched"
 REPLACED = "full texts replaced by a new or updated version"
@@ -165,7 +163,7 @@ def _relevant(threshold: float, item: tuple[int, Part]) -> pa.Table:
 
 def _fetch_batch(source: Source, markers: Location, batch: Batch) -> _Done:
     tally, failures, records = Tally(), {}, batch.records()
-    columns = {name: records.field(name) for name in ("pmid", "doi")}
+    columns = {"record": records} | {name: records.field(name) for name in ("pmid", "doi")}
     rows = pa.table(dict(zip(batch.rows.column_names, batch.rows.columns, strict=True)) | columns).to_pylist()
 
     def texts(bucket: Bucket) -> Iterator[pa.Table]:
@@ -174,9 +172,7 @@ def _fetch_batch(source: Source, markers: Location, batch: Batch) -> _Done:
                 failures[at] = str(text)
                 continue
             tally.update(_outcomes(row, text))
-            entry = pa.Table.from_pylist([row | text | {"source": str(source), "fetched": True}], ENTRIES)
-            passages = text.get("passages") or pa.nulls(1, TEXTS.field("passages").type)
-            yield pa.table([*entry.columns, passages, records[at : at + 1]], schema=TEXTS)
+            yield pa.Table.from_pylist([row | text | {"source": str(source), "fetched": True}], TEXTS)
 
     with source.open() as bucket:
         segments = batch.write(texts(bucket))
@@ -204,11 +200,11 @@ def _text(bucket: Bucket, row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _body(bucket: Bucket, version: Version) -> dict[str, Any]:
-    article = parse_jats(bucket.xml(version), f"{version.name}.xml")[:1] if version.has_xml else None
-    if not article or not pc.sum(pc.list_value_length(article["passages"])).as_py():
+    article = version.article(bucket.xml(version)) if version.has_xml else {}
+    if not article.get("passages"):
         return {"state": ABSENT, "note": "PMC has no body of it, perhaps only a scan"}
     # PMC's code says what the bucket's copy may be used for. The article may add the licence's version.
-    stated = article["licence"][0].as_py()
+    stated = article.get("licence")
     is_fuller = not version.licence or str(stated).rstrip(" .0123456789") == version.licence
     return {
         "state": HELD,

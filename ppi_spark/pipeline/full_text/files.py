@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -14,8 +15,8 @@ import pyarrow.compute as pc
 from ppi_spark.errors import InputError
 from ppi_spark.formats.decoding import assume_encoding
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.full_text.passages import FULL_TEXTS
-from ppi_spark.formats.reading import NO_TEXT, article_files, stream_records
+from ppi_spark.formats.full_text.passages import FULL_TEXTS, Article
+from ppi_spark.formats.reading import NO_TEXT, article_files, as_tables, file_records
 from ppi_spark.formats.recognition import is_full_text
 from ppi_spark.formats.tables.articles import has_text
 from ppi_spark.spark.runner import Runner
@@ -98,18 +99,25 @@ def _batches(offers: list[Offer]) -> list[list[Offer]]:
 
 def _load(root: Location, folder: str, after: int, offers: list[Offer]) -> dict[str, Any]:
     tally, faults = Tally(), []
+    origins: deque[Offer] = deque()  # Of the articles that are not yet in a table
 
-    def whole_files() -> Iterator[pa.Table]:
+    def records() -> Iterator[pa.Table | Article]:
         for offer in offers:
             try:
-                yield from list(_texts(offer, own := Tally()))
-                tally.update(own)
+                found = _records(offer, tally)
+                for one in list(found) if len(offers) > 1 else found:
+                    origins.extend([offer] * (1 if isinstance(one, dict) else len(one)))
+                    yield one
             except InputError as error:
+                if len(offers) == 1:
+                    raise
                 faults.append(str(error))
 
     def write() -> dict[str, Any]:
-        texts = whole_files() if len(offers) > 1 else _texts(offers[0], tally)
-        segments = [asdict(segment) for segment in write_texts(root, folder, after, texts)]
+        tables = as_tables(records())
+        texts = (_as_texts(table, [origins.popleft() for _ in range(len(table))], tally) for table in tables)
+        with assume_encoding(offers[0].source.encoding, tally):
+            segments = [asdict(segment) for segment in write_texts(root, folder, after, texts)]
         return {"segments": segments, "tally": tally, "faults": faults}
 
     name = hashlib.blake2b(repr([offer.source for offer in offers]).encode(), digest_size=16).hexdigest()
@@ -119,38 +127,31 @@ def _load(root: Location, folder: str, after: int, offers: list[Offer]) -> dict[
         return {"segments": [], "tally": {}, "faults": [str(error)]}
 
 
-def _texts(offer: Offer, tally: Tally) -> Iterator[pa.Table]:
+def _records(offer: Offer, tally: Tally) -> Iterator[pa.Table | Article]:
     if offer.has_checksum:
         checked_md5(offer)
+    yield from file_records(offer.location, tally, labelled=False)
     tally[FILES] += 1
-    with assume_encoding(offer.source.encoding, tally):
-        for table in stream_records(offer.location, tally):
-            absent = {
-                f.name: pa.nulls(len(table), f.type) for f in FULL_TEXTS if f.name not in table.schema.names
-            }
-            articles = with_columns(table, FULL_TEXTS, **absent)
-            articles = articles.filter(pc.or_(has_text(articles), _has_body(articles)))
-            bodies = pc.sum(_has_body(articles)).as_py() or 0
-            tally.update(
-                {READ: bodies, WITHOUT_BODY: len(articles) - bodies, NO_TEXT: len(table) - len(articles)}
-            )
-            yield _as_texts(articles, offer)
 
 
-def _has_body(articles: pa.Table) -> pa.ChunkedArray:
-    return pc.greater(pc.list_value_length(articles["passages"]).fill_null(0), 0)
+def _as_texts(articles: pa.Table, origins: list[Offer], tally: Tally) -> pa.Table:
+    """TEXTS whose records are their own."""
+    articles, entries = _widened(articles, FULL_TEXTS), pa.Table.from_pylist([*map(_entry, origins)], TEXTS)
+    has_body = pc.greater(pc.list_value_length(articles["passages"]).fill_null(0), 0)
+    own = {name: articles[name] for name in ("pmid", "pmc", "doi", "licence", "record_id", "passages")}
+    record = _widened(articles, ARTICLES).to_struct_array()
+    texts = with_columns(entries, TEXTS, state=pc.if_else(has_body, HELD, NO_BODY), record=record, **own)
+    texts, bodies = texts.filter(pc.or_(has_text(articles), has_body)), pc.sum(has_body).as_py() or 0
+    tally.update({READ: bodies, WITHOUT_BODY: len(texts) - bodies, NO_TEXT: len(articles) - len(texts)})
+    return texts
 
 
-def _as_texts(articles: pa.Table, offer: Offer) -> pa.Table:
-    def each(value: object, name: str, schema: pa.Schema = TEXTS) -> pa.Array:
-        return pa.repeat(pa.scalar(value, schema.field(name).type), len(articles))
-
+def _entry(offer: Offer) -> dict[str, Any]:
     version = _VERSION.match(offer.source.name)
-    facts = {"version": version and int(version[1]), "source": offer.uri, "stamp": offer.source.stamp}
-    facts |= {"retracted": False, "fetched": False, "note": None, "record_sum": None, "revision_id": None}
-    record = with_columns(
-        articles, ARTICLES, **{name: each(None, name, ARTICLES) for name in ("score", "relevant")}
-    )
-    columns = {name: each(value, name) for name, value in facts.items()}
-    state = pc.if_else(_has_body(articles), HELD, NO_BODY)
-    return with_columns(articles, TEXTS, state=state, record=record.to_struct_array(), **columns)
+    origin = {"source": offer.uri, "stamp": offer.source.stamp, "fetched": False}
+    return origin | {"version": version and int(version[1]), "retracted": False}
+
+
+def _widened(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    absent = (field for field in schema if field.name not in table.column_names)
+    return with_columns(table, schema, **{field.name: pa.nulls(len(table), field.type) for field in absent})

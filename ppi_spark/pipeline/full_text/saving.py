@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from ppi_spark.errors import DownloadError, InputError
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.full_text.jats import parse_jats
 from ppi_spark.pipeline.full_text.bucket import Bucket, Source, Version, md5_of, pmc_id
 from ppi_spark.progress import track
 from ppi_spark.storage import Location
@@ -97,6 +96,6 @@ class Saving:
         if file in files and md5_of(file.read_bytes()) == version.xml_md5:
             return KEPT
         content = bucket.xml(version)
-        parse_jats(content, file.name)  # One file that cannot be read would stop a command on the folder.
+        version.article(content)  # One file that cannot be read would stop a command on the folder.
         file.write_bytes(content)
         return SAVED
