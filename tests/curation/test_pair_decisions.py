@@ -163,5 +163,7 @@ def test_training_learns_only_the_decided_pairs(cli, store, decide, tmp_path):
         ("MDM2", "mdm2"),
     }
     assert first.label(frozenset(["tp53", "gst"])).true is None
-    decide((2, "TP53|MDM2", "reject"), (4, "BRCA1|BARD1", "accept"), (5, "SMAD2|SMAD4", "accept"))
+    Mirror(tmp_path / "mirror").update(3, *(binding(pmid, "CRY1", "COP1") for pmid in range(6, 14)))
+    night(tmp_path)
+    decide(*((pmid, "CRY1|COP1", ["accept", "reject"][pmid % 2]) for pmid in range(6, 14)))
     assert "Wrote a model" in cli("train", "pairs", store, "--out", tmp_path / "m").err
