@@ -7,6 +7,9 @@ from benchmarks.peers import Peers
 FILE_SHARE = 0.1
 """Of the large mirror's records, the share in a large file of articles."""
 
+TIMED_APART = {"serve": "python -m benchmarks.serving STORE"}
+"""The commands that never end by themselves."""
+
 
 @dataclass(frozen=True)
 class Feature:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from benchmarks.catalogue import GROUPS, Feature
+from benchmarks.catalogue import GROUPS, TIMED_APART, Feature
 from benchmarks.harness import BIN, FILE_RECORDS, ROOT, Bench, figure, print_row
 from benchmarks.inputs import SMALL, Inputs
 from benchmarks.peers import NAMES, Peers
@@ -30,6 +30,7 @@ frame = builder.config("spark.driver.host", "127.0.0.1").getOrCreate().read.parq
 
 def run(bench: Bench, groups: list[str]) -> None:
     timed = [feature.command for features in GROUPS.values() for feature in features]
+    timed += [f"{name} " for name in TIMED_APART]
     if missing := [name for name in COMMANDS if not any(line.startswith(f"{name} ") for line in timed)]:
         raise LookupError(f"benchmarks/catalogue.py lacks {', '.join(missing)}")
     inputs = cache(partial(Inputs, bench))

@@ -107,13 +107,14 @@ class StoreReader:
         min_articles: int = 1,
         orthologues: bool = False,
         hedged: bool = False,
+        accepted: bool = False,
         scan: bool = False,
     ) -> pa.Table:
         """One row for each pair of genes, best first, as `export network` gives."""
         from ppi_spark.pipeline.network import Network
 
         search = self._search(among, partners_of, filters, scan)
-        network = Network(search, locations(known), min_articles, orthologues, hedged)
+        network = Network(search, locations(known), min_articles, orthologues, hedged, accepted)
         return joined(network.of_store(self.snapshot, LocalRunner()), network.schema)
 
     def coverage(self, genes: Paths, filters: Filters | None = None, *, scan: bool = False) -> pa.Table:

@@ -32,9 +32,9 @@ def team_pairs(
     decisions = PairDecisions.of(DecisionLog(snapshot.root).read())
     question, tally, counts = search.question, search.tally, Counts()
     pairs_of = pairs_of or snapshot.interactions_of
-    if question and snapshot.has("interactions"):
-        # A correction can bring in a gene that the article's drafted pairs lack.
-        corrected = pairs_of(_articles(decisions, CORRECT))
+    # A correction can bring in a gene that the article's drafted pairs lack.
+    if question and snapshot.has("interactions") and len(ids := _articles(decisions, CORRECT)):
+        corrected = pairs_of(ids)
         others = (pairs.filter(~np.isin(pairs["record_id"], corrected["record_id"])) for pairs in found)
         found = chain(others, [search.filters.on_pairs(corrected, snapshot.lookup, Tally())])
     if accepted:

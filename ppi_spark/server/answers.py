@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal, NamedTuple
 
 import pyarrow as pa
@@ -22,6 +23,7 @@ from ppi_spark.pipeline.team_pairs import team_pairs
 from ppi_spark.server.live import LiveStore
 from ppi_spark.server.search import Meaning, meaning_of, with_doi, with_words
 from ppi_spark.spark.runner import LocalRunner
+from ppi_spark.storage import Location
 from ppi_spark.store.files import read_parquet
 from ppi_spark.store.schemas import ARTICLES
 from ppi_spark.store.snapshot import Snapshot
@@ -107,6 +109,16 @@ class Answers:
                 page, notices=["The store's newest pairs are still being read. Reload in a moment."]
             )
         return page
+
+    def accepted_mitab(self) -> bytes:
+        snapshot, loaded = self.store.current()
+        network = Network(
+            PairSearch(loaded.models), loaded.models.known_files, accepted=True, known=loaded.known
+        )
+        with TemporaryDirectory() as folder:
+            file = Location.parse(folder) / "accepted.mitab"
+            network.write(network.stored_pairs(snapshot, LocalRunner()), file)
+            return file.read_bytes()
 
     def articles(self, snapshot: Snapshot, query: ArticlesQuery) -> Found:
         if sum(map(bool, (query.ids, query.doi, query.words, query.night, query.decided_by))) != 1:

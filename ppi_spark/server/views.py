@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from urllib.parse import urlencode
 
 import pyarrow as pa
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ppi_spark.curation.decisions import DecisionLog
@@ -25,6 +25,7 @@ from ppi_spark.store.store import Store
 Link = tuple[str, str]
 """A label and an address."""
 
+_QUEUES = {"new": "Queue", "backlog": "Backlog", "unsure": "Second look"}
 _EXAMPLES = [("A gene", "TP53"), ("A pair", "TP53 MDM2"), ("Words", '"two hybrid" kinase')]
 
 
@@ -44,9 +45,10 @@ class Site:
     @property
     def links(self) -> list[Link]:
         return [
-            ("Queue", address("/queue", curator=self.share)),
-            ("Backlog", address("/queue", scope="backlog", curator=self.share)),
-            ("Second look", address("/queue", scope="unsure", curator=self.share)),
+            *(
+                (label, address("/queue", scope=scope, curator=self.share))
+                for scope, label in _QUEUES.items()
+            ),
             ("Decided", address("/articles", decided_by=self.signed_in or self.share or "*")),
             ("Health", "/status"),
         ]
@@ -55,11 +57,15 @@ class Site:
 def page_routes(answers: Answers) -> APIRouter:
     routes, store = APIRouter(include_in_schema=False), answers.store
 
+    def shares(site: Site, scope: str) -> list[Link]:
+        """The queues among which someone must choose who is not signed in."""
+        team = [] if site.signed_in else answers.team.curators
+        return [(f"Queue of {name}", address("/queue", scope=scope, curator=name)) for name in team]
+
     @routes.get("/")
     def home(request: Request) -> HTMLResponse:
         snapshot, site = store.current()[0], Site(request.state.curator, is_home=True)
-        team = [] if site.signed_in else answers.team.curators
-        queues = [(f"Queue of {name}", address("/queue", curator=name)) for name in team] or site.links[:3]
+        queues = shares(site, "") or site.links[:3]
         facts = {
             "articles": snapshot.manifest.count_current(),
             "night": next(reversed(snapshot.nights), None),
@@ -109,7 +115,10 @@ def page_routes(answers: Answers) -> APIRouter:
         )
         notices = ["Only the articles that may report an interaction were searched."] * found.only_promising
         if not len(found.articles):
-            return message(site, found.title, " ".join(["The store has no such article.", *notices]), 404)
+            status = 404 if query.ids or query.doi else 200
+            return message(
+                site, found.title, " ".join(["No article was found.", *notices]), status, site.others
+            )
         page = articles_page(
             snapshot,
             found.articles,
@@ -120,20 +129,23 @@ def page_routes(answers: Answers) -> APIRouter:
             curator=site.share,
             **_models(loaded),
         )
-        return _served(page, site)
+        return _served(page, site, words=query.words)
 
     @routes.get("/queue")
     def queue(query: Annotated[QueueQuery, Query()], request: Request) -> HTMLResponse:
-        waiting, checks = answers.queue(query, request.state.curator)
-        current = {"new": "Queue", "backlog": "Backlog", "unsure": "Second look"}[query.scope]
+        site = Site(request.state.curator, _QUEUES[query.scope], share=query.curator)
+        if query.scope != "unsure" and not query.curator and (links := shares(site, query.scope)):
+            return message(site, "Who are you?", "Each curator has a share of the articles.", links=links)
+        waiting, checks = answers.queue(query, site.signed_in)
         page = queue_page(waiting, checks, query.top, **_models(store.current()[1]))
-        others = [("Refill the page", f"/queue?{request.url.query}")] * (
-            (page.total or 0) > len(page.articles)
-        )
-        site = Site(request.state.curator, current, others=others, share=query.curator)
         if not len(page.articles):
             return message(site, page.title, "Nothing waits here. Every article has been decided.")
-        return _served(page, site)
+        return _served(page, site, isQueue=True)
+
+    @routes.get("/accepted.mitab")
+    def accepted() -> Response:
+        download = {"Content-Disposition": 'attachment; filename="accepted.mitab"'}
+        return Response(answers.accepted_mitab(), headers=download, media_type="text/tab-separated-values")
 
     @routes.get("/status")
     def status(request: Request) -> HTMLResponse:
@@ -147,8 +159,12 @@ def page_routes(answers: Answers) -> APIRouter:
     return routes
 
 
-def message(site: Site | None, heading: str, text: str, status: int = 200) -> HTMLResponse:
-    return HTMLResponse(render("served/message.html", site=site, heading=heading, message=text), status)
+def message(
+    site: Site | None, heading: str, text: str, status: int = 200, links: Sequence[Link] = ()
+) -> HTMLResponse:
+    return HTMLResponse(
+        render("served/message.html", site=site, heading=heading, message=text, links=links), status
+    )
 
 
 def address(path: str, **parameters: str) -> str:
@@ -166,9 +182,11 @@ def _models(loaded: Loaded) -> dict[str, Any]:
     }
 
 
-def _served(page: Digest, site: Site) -> HTMLResponse:
+def _served(page: Digest, site: Site, **served: object) -> HTMLResponse:
     page = replace(page, curator=site.signed_in or page.curator)
-    return HTMLResponse(page.html("served/digest.html", {"signedIn": bool(site.signed_in)}, site=site))
+    return HTMLResponse(
+        page.html("served/digest.html", served | {"signedIn": bool(site.signed_in)}, site=site)
+    )
 
 
 def _recorded_on(page: NetworkPage, answers: Answers) -> dict[str, list[dict[str, Any]]]:

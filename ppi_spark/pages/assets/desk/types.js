@@ -7,7 +7,7 @@
  * @property {string} curator Whom the page was made for, or "".
  * @property {string} madeAt
  * @property {boolean} [secondLook] Recorded decisions on articles wait to be made again.
- * @property {?{signedIn: boolean}} served
+ * @property {?{signedIn: boolean, words?: string, isQueue?: boolean}} served `words` led to the page, and are highlighted.
  */
 
 /** @typedef {{curator: string, decision: string, note: string, time: string, correction: string}} Recorded */

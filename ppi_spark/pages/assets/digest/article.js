@@ -28,18 +28,22 @@ function highlights(article, pairs) {
   ];
 }
 
+/** @type {(pair: Pair) => string[]} */
+const aboutPartners = (pair) => pair.partners.filter(({ about }) => about).map(({ name, about }) => `${name}: ${about}`);
+
 /** @param {Article} article @param {Pair} pair @returns {PairSubject} */
 function pairSubject({ id, pmid, title }, { key, turned, partners, recorded }) {
   const names = partners.map(({ name }) => name);
   return { id, pmid, title, recorded, pair: key, names: turned ? names.toReversed() : names };
 }
 
-/** The last of a pair's sentences has its buttons. @param {Article} article @param {Pair[]} pairs */
+/** The first of a pair's sentences has its buttons. @param {Article} article @param {Pair[]} pairs */
 function pairItems(article, pairs) {
   return pairs.map((pair, index) => {
     const item = pairItem(pair, index);
-    if (pair.key === pairs[index - 1]?.key) item.className = "again";
-    if (pair.key !== pairs[index + 1]?.key) item.append(pairChoices.bar(pairSubject(article, pair)));
+    const before = pairs[index - 1];
+    if (pair.key !== before?.key) item.append(pairChoices.bar(pairSubject(article, pair)));
+    else item.className = aboutPartners(pair).every((text) => aboutPartners(before).includes(text)) ? "again" : "";
     return item;
   });
 }
@@ -47,7 +51,7 @@ function pairItems(article, pairs) {
 /** @param {Pair} pair @param {number} index */
 function pairItem(pair, index) {
   const sentence = Array.from(pair.sentence);
-  const about = pair.partners.filter(({ about }) => about).map(({ name, about }) => `${name}: ${about}`);
+  const about = aboutPartners(pair);
   const item = element(
     "li",
     "",

@@ -20,7 +20,7 @@ function listen(commands) {
   document.addEventListener("keydown", (event) => {
     const [key, target] = [event.key?.toLowerCase(), /** @type {HTMLElement} */ (event.target)];
     if (event.repeat && key === "enter") return event.preventDefault();
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || target.closest("dialog")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || target.closest("dialog, #query")) return;
     if (target.matches("input, select")) {
       if (key !== "escape" && !(key === "enter" && target.matches("input"))) return;
       commands.read();

@@ -4,7 +4,6 @@ const ROWS_AT_A_TIME = 100;
 
 class ArticleList {
   rows = /** @type {HTMLCollectionOf<HTMLElement>} */ (byId("list").children);
-  search = new Search("", []);
   /** One past the last article is the end of the list, where there is nothing to decide. */
   position = 0;
 
@@ -13,6 +12,7 @@ class ArticleList {
     this.page = page;
     this.ledger = ledger;
     this.matches = page.articles;
+    this.search = new Search(page.served?.words ?? "", page.genes);
     const more = () => this.listUpTo(this.rows.length + ROWS_AT_A_TIME);
     byId("more").addEventListener("click", more);
     new IntersectionObserver(([button]) => button.isIntersecting && more()).observe(byId("more"));

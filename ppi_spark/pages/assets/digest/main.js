@@ -18,6 +18,7 @@ function subjectOf({ id, pair: key }) {
 }
 
 const undecided = () => page.articles.filter((article) => !ledger.shown(article).decision);
+const nextPage = Object.assign(element("a", "", "Get the next articles"), { href: location.href });
 
 function endOfList() {
   if (!list.matches.length) return "No articles to show.";
@@ -30,7 +31,7 @@ function show(position) {
   const hadFocus = byId("article").contains(document.activeElement);
   list.select(position);
   const least = page.ofPairs ? Number(control("least").value) : 0;
-  const end = () => Object.assign(element("p", "", endOfList()), { id: "empty" });
+  const end = () => Object.assign(element("p", "", endOfList(), ...(page.served?.isQueue ? [" ", nextPage] : [])), { id: "empty" });
   byId("article").replaceChildren(...(list.current ? articleParts(list.current, page, list.search, least) : [end()]));
   byId("article").scrollTop = 0;
   if (hadFocus) byId("article").focus();

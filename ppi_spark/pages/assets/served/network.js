@@ -16,14 +16,14 @@ function showDecisions() {
 }
 
 extras.sentence = ({ id, record, key, stance, article }, edge) => {
-  const last = edge.evidence.findLast((other) => other.record === record && other.key === key && other.stance === stance);
-  if (!key || id !== last?.id) return null;
+  const first = edge.evidence.find((other) => other.record === record && other.key === key && other.stance === stance);
+  if (!key || id !== first?.id) return null;
   // A key has the drafted names in lower case. The edge has their usual case, unless they were corrected.
   const usual = partners(edge).map(({ name }) => name);
   const names = key.split("|").map((name) => usual.find((other) => sameName(name, other)) ?? name);
   const recorded = desk.recorded[`${record} ${key}`] ?? [];
   const bar = pairChoices.bar({ id: record, pmid: article.pmid, title: article.title ?? "", recorded, pair: key, names });
-  return element("div", "deciding", bar, Object.assign(element("a", "", "Read"), { href: `/articles?ids=${record}` }));
+  return element("div", "deciding", bar, Object.assign(element("a", "", "Read the abstract"), { href: `/articles?ids=${record}` }));
 };
 
 extras.pairAlone = (edge) => {
