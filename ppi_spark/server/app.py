@@ -54,11 +54,16 @@ def create_app(answers: Answers, access: Access) -> FastAPI:
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listening = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         raise SetupError(
             f"cannot listen on {host}, port {port}: {error.strerror}; see --host and --port"
         ) from None
+    # Or else the body of a small answer waits 40 ms behind its headers.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
 
 
 def configured(
