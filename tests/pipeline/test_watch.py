@@ -4,10 +4,12 @@ import csv
 import json
 import re
 import shutil
+from unittest.mock import Mock
 
 import pytest
 from made_up import deletion, record
 from made_up_genes import HUMAN, biogrid, gene_info
+from made_up_pmc import Pmc, claim, with_ids
 
 from ppi_spark.pipeline.watch_log import WatchLog
 
@@ -30,8 +32,10 @@ def rows_of(file):
 
 def news_in(file):
     """(news, partner, PMID) for each row."""
-    partners = lambda row: {row["a_name"], row["b_name"]} - {"BRCA1"}  # noqa: E731
-    return sorted((row["news"], *sorted(partners(row)), int(row["pmid"])) for row in rows_of(file))
+    return sorted(
+        (row["news"], *sorted({row["a_name"], row["b_name"]} - {"BRCA1"}), int(row["pmid"]))
+        for row in rows_of(file)
+    )
 
 
 def data_of(page):
@@ -126,6 +130,20 @@ def test_new_gene_files_and_a_new_baseline_repeat_nothing_and_hide_nothing(
     assert news_in(over("2").with_suffix(".csv")) == [(PARTNER, "CDK2", 3)]
 
 
+def test_a_full_text_that_comes_later_adds_only_what_its_abstract_lacked(mirror, night, tmp_path, out):
+    pmc = Pmc(tmp_path / "pmc")
+    full_text = "--full-text", "--full-text-from", pmc.root
+    mirror.baseline(1, record(1))
+    night()
+    mirror.update(2, with_ids(binds(2, "BARD1"), pmc=2))
+    assert night() == [[(PARTNER, "BARD1", 2)]]
+    pmc.put(2, text=f"{claim('BRCA1', 'BARD1')} {claim('BRCA1', 'CDK2')}")
+    mirror.update(3, record(3))
+    assert night(*full_text) == [[(PARTNER, "CDK2", 2)]]
+    (row,) = rows_of(max(out.glob("*watch*.csv")))
+    assert (row["section"], row["figure"], row["stance"]) == ("results", "Figure 1", "shown")
+
+
 def test_failed_nights_and_killed_watches_are_made_up_for(mirror, night, monkeypatch):
     mirror.baseline(1, binds(1, "BARD1"))
     night()
@@ -134,7 +152,7 @@ def test_failed_nights_and_killed_watches_are_made_up_for(mirror, night, monkeyp
     assert night(code=3) == []
     mirror.update(3, binds(3, "SMAD3"))
     with monkeypatch.context() as patch:
-        patch.setattr(WatchLog, "write", lambda *_: open("/"))  # noqa: PTH123, SIM115
+        patch.setattr(WatchLog, "write", Mock(side_effect=OSError("the disk is full")))
         assert night(code=7) == [[(PARTNER, "CDK2", 2), (PARTNER, "SMAD3", 3), (PARTNER, "SMAD4", 4)]]
     mirror.update(5, binds(5, "CDK2"))
     assert night(watch=("--watch", "repair=gone.txt"), code=3) == []
