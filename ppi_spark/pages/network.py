@@ -20,14 +20,8 @@ from ppi_spark.pairs.quotes import Quoted
 CITATION = ["record_id", "pmid", "doi", "title", "authors", "journal", "year"]
 
 _OF_EDGE = {
-    "score",
-    "articles",
-    "articles_hedged",
-    "articles_against",
-    "first_year",
-    "last_year",
-    "new",
-    "news",
+    *("score", "articles", "articles_hedged", "articles_against", "first_year", "last_year"),
+    *("cited", "new", "news"),
 }
 _OF_SENTENCE = [
     *("edge", "sentences", "evidence_id", "record_id", "sentence", "sentence_start", "stance", "score"),

@@ -18,7 +18,6 @@ from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.databases.gene_lists import read_gene_list
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.interactions import NEW
 from ppi_spark.formats.writing import write_tables
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pairs.network import is_one_gene_twice
@@ -126,7 +125,7 @@ class Watch:
         backlog = "The first load is not news. `ppi-spark export network --partners-of` shows its pairs."
         shown = replace(
             page_of(news, search, partial(stored_citations, self.snapshot)),
-            title=f"{name}: {when}",
+            title=f"News for {name}: {when}",
             notices=[backlog] if first.number == 1 else [],
             if_empty="Nothing new for these genes.",
         )
@@ -141,7 +140,8 @@ class Watch:
             {"first": nights[0], "last": nights[-1]},
             pairs=pairs.filter(~is_one_gene_twice(pairs)),
         )
-        edges, sentences, total = Network(search, []).quoted([so_far], sys.maxsize, sys.maxsize)
+        network = Network(search, self._models.known_files, known=self._known)
+        edges, sentences, total = network.quoted([so_far], sys.maxsize, sys.maxsize)
         dates = so_far.select(["evidence_id", "night", "first_night"])
         rows = pc.index_in(sentences["evidence_id"], dates["evidence_id"].combine_chunks())
         for name in ("night", "first_night"):
@@ -149,8 +149,6 @@ class Watch:
         is_new = np.zeros(len(edges), bool)
         is_new[sentences["edge"].to_numpy()] = sentences["first_night"].to_numpy() >= nights[0]
         edges = edges.append_column("news", pa.array(np.where(is_new, PARTNER, EVIDENCE), pa.string()))
-        if len(edges) and self._known:
-            edges = edges.append_column(NEW, self._known.is_new(edges))
         return Quoted(edges, sentences, total)
 
     @cached_property

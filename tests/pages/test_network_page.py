@@ -74,6 +74,8 @@ def from_question_to_figure(tab):
     tab.fill("#least", "0")
     tab.select_option("#mark", "disputed")
     assert listed(tab) == ["TP53 – MDM2"]
+    tab.select_option("#mark", "only cited")
+    assert listed(tab) == ["TP53 – NF-κB"]
     tab.select_option("#mark", "")
 
     tab.click("#by-pair")

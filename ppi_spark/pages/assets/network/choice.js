@@ -10,7 +10,7 @@ const partners = ({ a, b }) =>
 const pairName = (edge) => partners(edge).map((gene) => gene.label).join(" – ");
 /** @type {(edge: Edge) => string[]} */
 const edgeMarks = (edge) =>
-  [edge.news ?? "", edge.new ? "new" : "", edge.articles_against ? "disputed" : ""].filter(Boolean);
+  [edge.news ?? "", edge.new ? "new" : "", edge.articles_against ? "disputed" : "", edge.cited ? "only cited" : ""].filter(Boolean);
 /** @type {(score: number) => string} Rounded down, so that it agrees with the slider. */
 const scoreText = (score) => (Math.floor(score * 100 + 1e-6) / 100).toFixed(2);
 

@@ -55,7 +55,7 @@ async function asPng(svg) {
 function edgesCsv(edges) {
   const [partner, own] = [
     /** @type {const} */ (["name", "gene_id", "taxon", "kind", "uniprot"]),
-    /** @type {const} */ (["score", "articles", "articles_hedged", "articles_against", "first_year", "last_year", "new", "news"]),
+    /** @type {const} */ (["score", "articles", "articles_hedged", "articles_against", "first_year", "last_year", "cited", "new", "news"]),
   ];
   const header = [..."ab"].flatMap((side) => partner.map((name) => `${side}_${name}`));
   const rows = edges.map((edge) => {

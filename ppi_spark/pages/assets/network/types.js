@@ -34,6 +34,7 @@
  * @property {?("a" | "b")} enzyme That of the first type
  * @property {?number} first_year
  * @property {?number} last_year
+ * @property {?boolean} cited No article shows it: they only cite it
  * @property {boolean} [new] The curated files lack it
  * @property {"new partner" | "new evidence"} [news] On a watch's page
  * @property {number} sentences All of them, of which `evidence` may be the first few
