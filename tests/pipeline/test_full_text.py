@@ -350,6 +350,7 @@ def test_vacuum_reclaims_replaced_texts(loaded, night, pmc, cli, store):
     assert len([*(store / "data").glob("*/passages/**/*.parquet")]) == 1
 
 
+@pytest.mark.slow
 def test_spark_loads_and_reads_the_same_rows(loaded, night, mirror, pmc, cli, store, spark, monkeypatch):
     monkeypatch.setattr(records, "BATCH_ARTICLES", 1)
     pmc.put(1, claim("ATM"), version=2, is_retracted=True)
