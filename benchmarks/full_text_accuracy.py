@@ -22,6 +22,7 @@ import ppi_spark
 from benchmarks.harness import ROOT
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.reading import stream_articles
+from ppi_spark.methods import ontology
 from ppi_spark.methods.evaluation import score_methods
 from ppi_spark.storage import Location
 
@@ -51,29 +52,49 @@ def interval(measure: Callable[[Sequence[int]], float], count: int) -> str:
 
 
 def methods(articles: pa.Table, labelled: Path) -> None:
-    found = defaultdict(set)
+    ours = defaultdict(set)
     for row in ppi_spark.find_methods(articles).to_pylist():
-        found[row["pmid"]].add(row["method"])
+        ours[row["pmid"]].add(row["method"])
     lines = (ROOT / "corpora" / "methods" / "biocreative_v.tsv").read_text().splitlines()
     tuning = {int(pmid): ids for pmid, *ids in (line.split() for line in lines if line[0].isdigit())}
     test = {
         int(file.stem): etree.parse(file).xpath("//infon[@key='PSIMI']/text()") for file in labelled.iterdir()
     }
     assert not tuning.keys() & test.keys()
-    for name, labels in (("model-labelled", tuning), ("test", test)):
+    for name, labels, found in (
+        ("model-labelled articles", tuning, ours),
+        ("test articles", test, ours),
+        (
+            "test articles, by the ontology's names alone",
+            test,
+            _names_in(articles.filter(np.isin(articles["pmid"], list(test)))),
+        ),
+    ):
         sets = [(found[pmid], {f"MI:{int(id_):04}" for id_ in ids}) for pmid, ids in sorted(labels.items())]
         for exact in (False, True):
 
             def scores(sample: Sequence[int], sets: list[Any] = sets, exact: bool = exact) -> Any:
-                ours, theirs = (dict(enumerate(sets[row][side] for row in sample)) for side in (0, 1))
-                return score_methods(ours, theirs, exact)
+                given, wanted = (dict(enumerate(sets[row][side] for row in sample)) for side in (0, 1))
+                return score_methods(given, wanted, exact)
 
             precision, recall, _ = scores(range(len(sets)))
             f1 = interval(lambda sample, scores=scores: scores(sample).f1, len(sets))
             terms = "exact terms" if exact else "a parent or child counts"
-            print(
-                f"Methods, {len(sets)} {name} articles, {terms}: P {precision:.3f}, R {recall:.3f}, F1 {f1}"
-            )
+            print(f"Methods, {len(sets)} {name}, {terms}: P {precision:.3f}, R {recall:.3f}, F1 {f1}")
+
+
+def _names_in(articles: pa.Table) -> dict[int, set[str]]:
+    def spaced(text: str) -> str:
+        return f" {' '.join(re.findall('[a-z0-9]+', text.lower()))} "
+
+    texts = {
+        row["pmid"]: spaced(" ".join([row["abstract"], *(passage["text"] for passage in row["passages"])]))
+        for row in articles.to_pylist()
+    }
+    return {
+        pmid: {id_ for id_, term in ontology.terms().items() if spaced(term.name) in text}
+        for pmid, text in texts.items()
+    }
 
 
 def paragraphs() -> None:

@@ -73,7 +73,7 @@ def find_cues(tokens: Tokens, searched: Flags | None = None) -> Cues:
     kept = np.ones(len(method), bool)
     for number, name in rules.unless.items():
         kept &= (method != number) | cues.is_name | ~has[name]
-    return Cues(*(column[kept] for column in cues))
+    return Cues._make(column[kept] for column in cues)
 
 
 def parse_method(given: str) -> str:

@@ -282,7 +282,7 @@ def plain_paragraphs(content):
     skipped = "self::sub-article or self::table or self::ref-list or self::fn-group"
     not_text = (
         "self::tex-math or self::disp-formula or self::table or self::object-id or "
-        "self::label or self::title or "
+        "self::label or self::title or self::permissions or "
         "self::attrib or self::alt-text or self::array or self::term or self::chem-struct-wrap or "
         "self::element-citation or self::mixed-citation or starts-with(local-name(), 'annotation') or "
         "self::xref[@ref-type = 'fn' or @ref-type = 'table-fn' or @ref-type = 'aff']"

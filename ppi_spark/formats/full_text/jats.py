@@ -170,4 +170,4 @@ def _spell(entity: Element, place: str) -> None:
         raise InputError(f"{place}: {name[:40]} is not the name of a character, and no entity is expanded")
     spelt = etree.Element("x")
     spelt.text, spelt.tail = character, entity.tail
-    entity.getparent().replace(entity, spelt)  # type: ignore[union-attr]
+    entity.getparent().replace(entity, spelt)

@@ -63,7 +63,7 @@ def front_matter(article: Element, meta: Element) -> tuple[Article, list[Element
         "abstract": (" ".join(paragraphs(abstracts[0])) or text_of(abstracts[0])) if abstracts else None,
         "published": published,
         "year": published and published.year,
-        "authors": [name for name in map(_author, _AUTHORS(meta)) if name] or None,  # type: ignore[arg-type]
+        "authors": [name for name in map(_author, _AUTHORS(meta)) if name] or None,
         "publication_types": kind and [kind],
         "retracted": "retraction-forward" in links,
         "licence": _licence(meta),
@@ -107,5 +107,5 @@ def _licence(meta: Element) -> str | None:
     licences = meta.findall("permissions/license") or meta.findall("license")
     statements = licences or meta.findall(".//copyright-statement")
     links = [link for one in statements for inner in one.iter("*") if (link := inner.get(_LINK))]
-    words = [" ".join(one.itertext()) for one in statements]  # type: ignore[arg-type]
+    words = [" ".join(one.itertext()) for one in statements]
     return licence_of(" ".join([*words, *links]))

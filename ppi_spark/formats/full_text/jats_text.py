@@ -59,7 +59,7 @@ def text_of(element: Element | None) -> str:
 
 def paragraphs(element: Element) -> Iterator[str]:
     """Those of an abstract or a legend, without eLife's line for their DOI."""
-    texts = (text_of(one) for one in element.iter("p") if one.getparent().tag != "list-item")  # type: ignore[union-attr]
+    texts = (text_of(one) for one in element.iter("p") if one.getparent().tag != "list-item")
     return (text for text in texts if text and not text.startswith("DOI:"))
 
 
@@ -160,14 +160,14 @@ def _blank(element: Element, text: str = " ") -> None:
 
 def _is_spaced(element: Element) -> bool:
     previous = element.getprevious()
-    before = element.getparent().text if previous is None else previous.tail  # type: ignore[union-attr]
-    return bool(before) and not before[-1].isalnum()  # type: ignore[index]
+    before = element.getparent().text if previous is None else previous.tail
+    return bool(before) and not before[-1].isalnum()
 
 
 def _with_citations(text: str) -> str:
     """Numbered citations as ` [12,13]`, before the full stop. Those by author keep their words."""
     written, *rest = _MARKS.split(text)
-    pieces = []
+    pieces: list[str] = []
     for marks, after in zip(rest[::2], rest[1::2], strict=True):
         numbers = marks.replace(_CLOSE + _OPEN, ",").translate(_NOT_IN_NUMBERS)
         if _NUMBERS.fullmatch(numbers):

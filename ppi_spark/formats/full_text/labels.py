@@ -22,9 +22,9 @@ _HEADING = re.compile(
 _SUPPLEMENTARY = r"(?:(?P<supplementary>suppl\w*\.?|supp\.?|supporting|SI)|(?P<extended>extended data))"
 _NUMBER = r"(?:S|EV|E|A)?\d{1,3}"
 FIGURE = re.compile(
-    rf"\b(?:{_SUPPLEMENTARY}\s)?(?:(?P<figure>fig(?:ure)?s?)|tables?)\.?\s?(?P<number>{_NUMBER})(?!\d)"
+    rf"\b(?=[efst])(?:(?:{_SUPPLEMENTARY}\s)?(?:(?P<figure>fig(?:ure)?s?)|tables?)\.?\s?(?P<number>{_NUMBER})(?!\d)"
     r"(?:\s?[-–—]\s?figure supplements? (?P<supplement>\d+))?"
-    rf"|\b(?P<leading>S\d+)(?P<leading_panel>[A-Z])? (?:(?P<trailing_figure>Fig)|Table)\b",
+    rf"|(?P<leading>S\d+)(?P<leading_panel>[A-Z])? (?:(?P<trailing_figure>Fig)|Table)\b)",
     re.IGNORECASE,
 )
 """A label, or a reference to one: `Fig. 2`, `Supplementary Table 1`, `S3 Fig`."""
