@@ -5,7 +5,7 @@ import re
 import pycrfsuite
 
 from benchmarks.harness import Bench
-from ppi_spark.formats.corpora.tagged_text import Passage, read_tagged_text
+from ppi_spark.formats.corpora.tagged_text import TaggedPassage, read_tagged_text
 from ppi_spark.storage import Location
 
 # Its speed depends on its features and labels, and hardly on how long it was trained.
@@ -28,7 +28,7 @@ def trained(bench: Bench) -> pycrfsuite.Tagger:
     return peer
 
 
-def _iob(word: re.Match[str], passage: Passage) -> str:
+def _iob(word: re.Match[str], passage: TaggedPassage) -> str:
     for start, end, label in passage.spans:
         if start <= word.start() < end:
             return f"{'B' if start == word.start() else 'I'}-{label}"

@@ -8,7 +8,7 @@ import pyarrow as pa
 from benchmarks.harness import Bench
 from benchmarks.queues import decide
 from ppi_spark.curation.decisions import ACCEPT, REJECT
-from ppi_spark.curation.learning import Lesson
+from ppi_spark.curation.learning import DecidedArticles
 from ppi_spark.curation.training import learn
 from ppi_spark.evaluation.metrics import average_precision
 from ppi_spark.formats.documents import Tally
@@ -72,5 +72,7 @@ def _bc6(bench: Bench, split: str) -> pa.Table:
 
 def _correction_alone(decided: pa.Table, labels: np.ndarray, test: pa.Table) -> np.ndarray:
     no_opinion = np.full(len(decided), 0.5, np.float32)
-    lesson = Lesson(decided, np.where(labels, ACCEPT, REJECT), no_opinion, np.ones(len(decided)), 0.5)
+    lesson = DecidedArticles(
+        decided, np.where(labels, ACCEPT, REJECT), no_opinion, np.ones(len(decided)), 0.5
+    )
     return lesson.fit().apply(test, np.full(len(test), 0.5))

@@ -45,14 +45,14 @@ def _pytorch_seconds(bench: Bench, encoder: Encoder, sample: pa.Table) -> float:
     from tokenizers import Tokenizer
     from transformers import PreTrainedTokenizerFast
 
-    from ppi_spark.encoder.network import Network, Tokens, load_base
+    from ppi_spark.encoder.network import EncoderNetwork, PaddedTokens, load_base
 
     torch.set_num_threads(1)
     settings = EncoderSettings()
-    network = Network(load_base(settings.encoder)[0]).eval()
+    network = EncoderNetwork(load_base(settings.encoder)[0]).eval()
     special = {"pad_token": "[PAD]", "mask_token": "[MASK]"}
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_buffer(encoder.tokenizer), **special)
-    tokens, rows = Tokens(encoder_texts(sample), tokenizer, settings.max_tokens), np.arange(len(sample))
+    tokens, rows = PaddedTokens(encoder_texts(sample), tokenizer, settings.max_tokens), np.arange(len(sample))
 
     def seconds(size: int) -> float:
         batches = [[part.cpu() for part in tokens.batch(own)] for own in tokens.sorted_batches(rows, size)]

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from ppi_spark.api.stores import StoreReader, open_store
     from ppi_spark.errors import PpiSparkError
     from ppi_spark.estimator import TriageClassifier
-    from ppi_spark.pipeline.filters import Filters
+    from ppi_spark.filters.articles import Filters
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Filters",
     "PpiSparkError",
@@ -45,7 +45,7 @@ __all__ = [
 _OUTSIDE_API = {
     "StoreReader": "api.stores",
     "open_store": "api.stores",
-    "Filters": "pipeline.filters",
+    "Filters": "filters.articles",
     "PpiSparkError": "errors",
     "TriageClassifier": "estimator",
 }

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ppi_spark import __version__
 from ppi_spark.start_up import hasten_kernels
 
 hasten_kernels()
@@ -34,6 +35,8 @@ def lean_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
+    # An upgrade leaves the old cache behind, and Numba would load it. Its files go by this name.
+    function.__qualname__ += f"_{__version__.replace('.', '_')}"
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # Executors may import from a zip, or have no writable folder: they compile each time.
     if Path(__file__).is_file():

@@ -90,6 +90,14 @@ def fingerprint_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
+def checksum(given: Location) -> str:
+    """Of a training file or folder, as a model records it."""
+    digest = hashlib.sha256()
+    for file in given.list(recursive=True) if given.is_folder() else [given]:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
 def _pack(arrays: Mapping[str, np.ndarray]) -> bytes:
     packed = io.BytesIO()
     np.savez_compressed(packed, allow_pickle=False, **arrays)

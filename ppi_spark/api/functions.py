@@ -17,13 +17,13 @@ import pyarrow as pa
 
 from ppi_spark.api.arguments import Path, Paths, listed, location, locations
 from ppi_spark.errors import InputError
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.decoding import assume_encoding
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.tables.articles import table_documents
 from ppi_spark.formats.tables.in_memory import as_table
 from ppi_spark.formats.writing import write_tables
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.pipeline.inputs import load_articles
 from ppi_spark.storage import Location, claim_output
 

@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from ppi_spark.api.arguments import Path, Paths, listed, locations
 from ppi_spark.errors import InputError
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.tables.in_memory import as_table
 from ppi_spark.pipeline.export import Selection, Table
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.spark.runner import LocalRunner
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import TABLES

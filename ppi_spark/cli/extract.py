@@ -24,7 +24,7 @@ from ppi_spark.cli.questions import QuestionOptions
 from ppi_spark.storage import Location
 
 if TYPE_CHECKING:
-    from ppi_spark.pipeline.filters import Filters
+    from ppi_spark.filters.articles import Filters
     from ppi_spark.pipeline.models import Models
 
 

@@ -12,7 +12,7 @@ from ppi_spark.cli.console import note
 from ppi_spark.errors import InputError
 
 if TYPE_CHECKING:
-    from ppi_spark.pipeline.filters import Filters
+    from ppi_spark.filters.articles import Filters
 
 
 def _flag(name: str, metavar: str | None, meaning: str, **limits: Any) -> Any:
@@ -65,8 +65,8 @@ class FilterOptions:
     ] = None
 
     def filters(self) -> "Filters":
+        from ppi_spark.filters.articles import Filters
         from ppi_spark.formats.databases.gene_lists import read_gene_list
-        from ppi_spark.pipeline.filters import Filters
 
         since, until = parse_dates(self.since, self.until)
         filters = Filters(

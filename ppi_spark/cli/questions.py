@@ -10,7 +10,7 @@ from ppi_spark.errors import InputError
 from ppi_spark.storage import Location, claim_output
 
 if TYPE_CHECKING:
-    from ppi_spark.pipeline.filters import Filters
+    from ppi_spark.filters.articles import Filters
     from ppi_spark.pipeline.models import Models
     from ppi_spark.pipeline.pair_search import PairSearch
 

@@ -61,9 +61,10 @@ class RecipeOptions:
     ] = None
 
     def reader(self, tally: "Tally") -> "CorpusReader":
+        from ppi_spark.curation.pair_examples import decided_documents
         from ppi_spark.pairs.training.from_files import CorpusReader
 
-        return CorpusReader.of(locations(self.texts), locations(self.exclude), tally)
+        return CorpusReader.of(locations(self.texts), locations(self.exclude), tally, decided_documents)
 
     def load(self, reader: "CorpusReader") -> "Recipe":
         from ppi_spark.pairs.training.recipe import Recipe

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.curation.decision_times import parse_times
-from ppi_spark.curation.offers import Offer, check_rows
+from ppi_spark.curation.offers import DecisionSheet, check_rows
 from ppi_spark.curation.pair_keys import tidy_pair
 from ppi_spark.curation.verdicts import ACCEPT, CORRECT, CURATED, DECISIONS, REJECT, UNSURE, WITHDRAWN
 from ppi_spark.errors import InputError
@@ -47,7 +47,7 @@ _OWN_WORDS |= dict.fromkeys((UNSURE, "maybe", "unclear", "?"), UNSURE)
 _LABELS = {1: ACCEPT, 0: REJECT}
 
 
-def read_decisions(source: Location | pa.Table, curator: str | None, tally: Tally) -> Offer:
+def read_decisions(source: Location | pa.Table, curator: str | None, tally: Tally) -> DecisionSheet:
     """`curator` decided the rows that name nobody. If no row names anyone, the default is the login."""
     now = datetime.now(UTC)
     if isinstance(source, Location):
@@ -72,17 +72,17 @@ def read_decisions(source: Location | pa.Table, curator: str | None, tally: Tall
             _check_one_curator(rows, sheet, columns)
         curator = curator or getpass.getuser()
         tally[f"rows name no curator, and count as {curator}'s"] += unnamed
-    return Offer(rows, saved_at, name, curator or "")
+    return DecisionSheet(rows, saved_at, name, curator or "")
 
 
-def read_curated_pmids(location: Location, database: str, tally: Tally) -> Offer:
+def read_curated_pmids(location: Location, database: str, tally: Tally) -> DecisionSheet:
     """Rows that say that a database has curated the articles of a file."""
     pmids = read_pmids(location, tally, label=1)
     constants = {"decision": CURATED, "curator": database}
     others = (
         pa.repeat(pa.scalar(constants.get(one.name), one.type), len(pmids)) for one in list(DECISIONS)[1:]
     )
-    return Offer(pa.table([pmids, *others], schema=DECISIONS), datetime.now(UTC), location.name)
+    return DecisionSheet(pa.table([pmids, *others], schema=DECISIONS), datetime.now(UTC), location.name)
 
 
 def _columns(sheet: Sheet, source: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.curation.log_files import LOGGED, REPEAT, BadFileError, LogFile, LogFiles, as_logged
-from ppi_spark.curation.offers import Offer, check_rows, news_in
+from ppi_spark.curation.offers import DecisionSheet, check_rows, news_in
 from ppi_spark.curation.verdicts import ACCEPT, CONFLICT, CURATED, DECISIONS, REJECT, UNSURE, Decisions
 from ppi_spark.errors import ConflictError, InputError
 from ppi_spark.storage import Location
@@ -27,8 +27,8 @@ __all__ = [
     "REJECT",
     "UNSURE",
     "DecisionLog",
+    "DecisionSheet",
     "Decisions",
-    "Offer",
     "Saver",
 ]
 _MOST_NAMED = 20
@@ -45,7 +45,7 @@ class DecisionLog:
         """Raises InputError if a file that it needs is lost or damaged."""
         return decisions_in(_rows(self._needed({})))
 
-    def append(self, offers: Sequence[Offer]) -> tuple[pa.Table, pa.Table]:
+    def append(self, offers: Sequence[DecisionSheet]) -> tuple[pa.Table, pa.Table]:
         """Record the rows that are new. Returns the LOGGED rows that were there before, and those added."""
         while True:
             files = self._needed(self._known)
@@ -141,7 +141,9 @@ class Saver:
         if not (waiting := [self._waiting.get() for _ in range(self._waiting.qsize())]):
             return
         try:
-            self._log.append([Offer(pa.concat_tables(rows for rows, _ in waiting), datetime.now(UTC))])
+            self._log.append(
+                [DecisionSheet(pa.concat_tables(rows for rows, _ in waiting), datetime.now(UTC))]
+            )
         except Exception as error:
             for _, saved in waiting:
                 saved.set_exception(error)

@@ -7,8 +7,8 @@ import pyarrow as pa
 from ppi_spark.arrays import Flags
 from ppi_spark.curation.audit import Audit
 from ppi_spark.curation.marks import REVIEW_TYPES, is_review
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.documents import Tally
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.store.snapshot import Snapshot
 
 

@@ -58,7 +58,7 @@ class TextModel(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class DecidedArticles:
     """Articles with the uncorrected model's scores and threshold."""
 
     documents: pa.Table

@@ -20,7 +20,7 @@ _ON_A_PAIR = (ACCEPT, REJECT, UNSURE, CORRECT, WITHDRAWN)
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
-class Offer(NamedTuple):
+class DecisionSheet(NamedTuple):
     """The DECISIONS rows of one file."""
 
     rows: pa.Table
@@ -54,7 +54,7 @@ def check_rows(rows: pa.Table, place: Callable[[int], str]) -> None:
         raise InputError(f"{place(number)}: {fault}")
 
 
-def news_in(offer: Offer, log: pa.Table) -> pa.Table:
+def news_in(offer: DecisionSheet, log: pa.Table) -> pa.Table:
     """The LOGGED rows that an offer adds to the log."""
     known = log.filter(pc.is_in(log["record_id"], offer.rows["record_id"]))
     is_curated = pc.field("decision") == CURATED
@@ -74,7 +74,7 @@ def news_in(offer: Offer, log: pa.Table) -> pa.Table:
 class _Answers:
     """Compares one file's rows with the logged rows on the same articles."""
 
-    def __init__(self, offer: Offer, known: pa.Table, log: pa.Table) -> None:
+    def __init__(self, offer: DecisionSheet, known: pa.Table, log: pa.Table) -> None:
         self._offer = offer
         self._copies = _earlier_copies(known, log) if offer.rows["decided_at"].null_count else set()
         self._logged: defaultdict[tuple, list[Row]] = defaultdict(list)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ppi_spark.arrays import Flags, Floats32, Ids
 from ppi_spark.curation.decisions import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, DecisionLog
-from ppi_spark.curation.learning import BACKGROUND, FOLDS, Lesson
+from ppi_spark.curation.learning import BACKGROUND, FOLDS, DecidedArticles
 from ppi_spark.curation.sampling import line_up
 from ppi_spark.evaluation.draws import uniform_draws
 from ppi_spark.evaluation.metrics import average_precision
@@ -30,7 +30,7 @@ def learn(snapshot: Snapshot, old: TriageModel, tally: Tally) -> tuple[TriageMod
     base = old.uncorrected()
     articles = _articles(snapshot, tally)
     kinds, represents = np.array(articles["kind"].to_pylist(), np.str_), articles["represents"].to_numpy()
-    lesson = Lesson(articles, kinds, base.score(articles), represents, base.threshold)
+    lesson = DecidedArticles(articles, kinds, base.score(articles), represents, base.threshold)
     scores = lesson.out_of_fold()
     threshold = lesson.new_threshold(scores)
     old_scores = old.score(articles) if old.correction else lesson.scores
@@ -77,7 +77,7 @@ def _rows(ids: Ids, kind: str, represents: ArrayLike) -> pa.Table:
     )
 
 
-def _comparison(lesson: Lesson, systems: list[tuple[str, Floats32, float]], seen: Flags) -> Report:
+def _comparison(lesson: DecidedArticles, systems: list[tuple[str, Floats32, float]], seen: Flags) -> Report:
     background = lesson.kinds == BACKGROUND
     if lesson.has_both_answers:
         title, compared = "Accepted against rejected articles", np.isin(lesson.kinds, (ACCEPT, REJECT))

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ppi_spark.encoder.network import DEVICE, Tokens, mixed_precision, optimise
+from ppi_spark.encoder.network import DEVICE, PaddedTokens, mixed_precision, optimise
 from ppi_spark.encoder.settings import EncoderSettings
 
 MASKED_SHARE = 0.25
@@ -35,7 +35,7 @@ def replace_vocabulary(body: Any, tokenizer: Any, texts: Sequence[str], size: in
     return learned
 
 
-def learn_masked_words(body: Any, tokens: Tokens, settings: EncoderSettings) -> None:
+def learn_masked_words(body: Any, tokens: PaddedTokens, settings: EncoderSettings) -> None:
     """BERT's pre-training task. It has a head of its own, because sentence encoders come without one."""
     body.to(DEVICE).train()
     embeddings = body.get_input_embeddings().weight
@@ -65,7 +65,7 @@ def learn_masked_words(body: Any, tokens: Tokens, settings: EncoderSettings) -> 
     optimise(groups, batches, backward, "Adapting")
 
 
-def _packed(tokens: Tokens, random: np.random.Generator) -> Tensor:
+def _packed(tokens: PaddedTokens, random: np.random.Generator) -> Tensor:
     """The texts end to end in a new order, cut into full rows, so that no work goes on padding."""
     order = torch.from_numpy(random.permutation(len(tokens.ids)))
     stream, width = tokens.ids[order][tokens.present[order]].cpu(), tokens.ids.shape[1]

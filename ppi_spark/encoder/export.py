@@ -11,13 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ppi_spark.encoder.network import Network, Tokens
+from ppi_spark.encoder.network import EncoderNetwork, PaddedTokens
 from ppi_spark.encoder.reader import INPUT, Encoder
 
 SAMPLE_TEXTS = 16
 
 
-def export(network: Network, tokens: Tokens) -> Encoder:
+def export(network: EncoderNetwork, tokens: PaddedTokens) -> Encoder:
     """A graph for one unpadded text, with its weights in a byte each."""
     network = copy.deepcopy(network).eval()
     sample = np.linspace(0, len(tokens.ids) - 1, SAMPLE_TEXTS, dtype=np.intp)
@@ -39,7 +39,7 @@ class _Scaled(nn.Module):
 
 
 @torch.no_grad()
-def _tame_outliers(network: Network, ids: Tensor, present: Tensor) -> None:
+def _tame_outliers(network: EncoderNetwork, ids: Tensor, present: Tensor) -> None:
     """Move part of the size of the few huge features into the weights, as SmoothQuant does.
 
     A layer's inputs share one 8-bit range, in which those features would leave the rest a few steps.
@@ -59,7 +59,7 @@ def _tame_outliers(network: Network, ids: Tensor, present: Tensor) -> None:
         network.body.set_submodule(names[layer], _Scaled(layer, scales))
 
 
-def _quantised_graph(network: Network, example: Tensor) -> bytes:
+def _quantised_graph(network: EncoderNetwork, example: Tensor) -> bytes:
     from onnxruntime.quantization import quantize_dynamic
 
     network.body.set_attn_implementation("eager")
@@ -74,7 +74,7 @@ def _quantised_graph(network: Network, example: Tensor) -> bytes:
         return rounded.read_bytes()
 
 
-def _standalone(tokens: Tokens) -> bytes:
+def _standalone(tokens: PaddedTokens) -> bytes:
     """The tokenizer as a file that cuts a text where training did."""
     tokenizer = copy.deepcopy(tokens.tokenizer.backend_tokenizer)
     tokenizer.no_padding()

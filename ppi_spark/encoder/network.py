@@ -36,7 +36,7 @@ def load_base(name: str) -> tuple[Any, Any]:
         raise SetupError(f"cannot load the encoder {name} from a folder or Hugging Face: {cause}") from None
 
 
-class Network(nn.Module):
+class EncoderNetwork(nn.Module):
     """A transformer, the largest value of each of its features over the text, and one margin from those."""
 
     def __init__(self, body: Any) -> None:
@@ -53,7 +53,7 @@ class Network(nn.Module):
             return self.head(features.amax(1).float())[:, 0]
 
 
-class Tokens:
+class PaddedTokens:
     """Texts as rows of token ids, padded to one length."""
 
     def __init__(self, texts: Sequence[str], tokenizer: Any, max_tokens: int) -> None:
@@ -116,7 +116,7 @@ def optimise(
 
 
 @torch.no_grad()
-def predict(network: Network, tokens: Tokens, rows: Indices, batch_size: int) -> Floats:
+def predict(network: EncoderNetwork, tokens: PaddedTokens, rows: Indices, batch_size: int) -> Floats:
     network.eval()
     margins = np.zeros(len(tokens.lengths))
     for batch in tokens.sorted_batches(rows, batch_size):

@@ -15,8 +15,8 @@ from ppi_spark.encoder.adaptation import learn_masked_words, replace_vocabulary
 from ppi_spark.encoder.export import export
 from ppi_spark.encoder.network import (
     DEVICE,
-    Network,
-    Tokens,
+    EncoderNetwork,
+    PaddedTokens,
     load_base,
     mixed_precision,
     optimise,
@@ -51,7 +51,7 @@ def train(documents: pa.Table, labels: Floats, typical: Flags, settings: Encoder
     body, tokenizer = load_base(settings.encoder)
     if settings.vocabulary:
         tokenizer = replace_vocabulary(body, tokenizer, texts, settings.vocabulary)
-    tokens = Tokens(texts, tokenizer, min(settings.max_tokens, body.config.max_position_embeddings))
+    tokens = PaddedTokens(texts, tokenizer, min(settings.max_tokens, body.config.max_position_embeddings))
     if settings.adapt_epochs:
         learn_masked_words(body, tokens, settings)
     tuner = _Tuner(body, tokens, _prior_shifts(labels, typical), settings)
@@ -91,13 +91,13 @@ def _prior_shifts(labels: Floats, typical: Flags) -> Floats:
 @dataclass
 class _Tuner:
     body: Any
-    tokens: Tokens
+    tokens: PaddedTokens
     shifts: Floats
     settings: EncoderSettings
 
-    def fit(self, rows: Indices, targets: Floats, description: str) -> Network:
+    def fit(self, rows: Indices, targets: Floats, description: str) -> EncoderNetwork:
         """Fine-tune a copy of the body. Each batch is learned as it is, and again at its hardest nearby."""
-        network = Network(copy.deepcopy(self.body)).to(DEVICE).train()
+        network = EncoderNetwork(copy.deepcopy(self.body)).to(DEVICE).train()
         embeddings = network.body.get_input_embeddings().weight
         if self.settings.quick:
             _lighten(network)
@@ -128,7 +128,7 @@ class _Tuner:
         return network
 
 
-def _lighten(network: Network) -> None:
+def _lighten(network: EncoderNetwork) -> None:
     """Freeze the embeddings and the lowest third of the layers, and spare the cost of dropout."""
     frozen = network.body.config.num_hidden_layers // 3
     for name, parameter in network.body.named_parameters():
@@ -139,7 +139,7 @@ def _lighten(network: Network) -> None:
             module.p = 0.0
 
 
-def _layer_groups(network: Network, top_rate: float) -> list[dict[str, Any]]:
+def _layer_groups(network: EncoderNetwork, top_rate: float) -> list[dict[str, Any]]:
     layers = network.body.config.num_hidden_layers
     by_depth: dict[int, list[torch.Tensor]] = {}
     for name, parameter in network.named_parameters():

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Floats
 from ppi_spark.evaluation.glossary import FEATURES, MEASURES, SYSTEMS, meaning
 from ppi_spark.evaluation.metrics import calibration, measure, ranking
-from ppi_spark.pages import render
+from ppi_spark.rendering import render
 from ppi_spark.storage import Location
 
 Cell = str | int | float | None

@@ -26,7 +26,7 @@ _STEM_LETTERS = 5
 _CONTRARY = 0.6
 
 
-class Candidates(NamedTuple):
+class CandidateGenes(NamedTuple):
     """One row for each group and each gene that one of its names fits, ordered by group."""
 
     group: Integers
@@ -36,7 +36,7 @@ class Candidates(NamedTuple):
 
 def find_candidates(
     dictionary: GeneDictionary, tokens: Tokens, names: Names, groups: Groups, spellings: Spellings
-) -> Candidates:
+) -> CandidateGenes:
     keys = name_keys(spellings.forms)
     hits, spelling = agreeing_hits(dictionary, spellings, keys)
     pairs, row = np.unique(spellings.group[spelling] << 32 | hits.gene, return_inverse=True)
@@ -108,7 +108,7 @@ def find_candidates(
         tokens.text_of[names.first][np.unique(groups.of_mention)],
     )
     kept = tagged | (missing < _CONTRARY)
-    return Candidates(group[kept], gene[kept], {name: values[kept] for name, values in evidence.items()})
+    return CandidateGenes(group[kept], gene[kept], {name: values[kept] for name, values in evidence.items()})
 
 
 def _best_other(values: np.ndarray, owner: Integers) -> Floats:

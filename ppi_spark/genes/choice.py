@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ppi_spark.arrays import Flags, Floats, Floats32, Integers, offsets_of, ranges
-from ppi_spark.genes.candidates import Candidates, Evidence
+from ppi_spark.genes.candidates import CandidateGenes, Evidence
 from ppi_spark.genes.context import Signs
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.organism_words import NONE, UNLISTED
 from ppi_spark.genes.organisms import HUMAN
-from ppi_spark.genes.species import HUMANS, MAMMAL_NUMBERS, MICE, YEAST, Settings
+from ppi_spark.genes.species import HUMANS, MAMMAL_NUMBERS, MICE, YEAST, SpeciesEvidence
 from ppi_spark.genes.spellings import best_of
 from ppi_spark.model_folder import ModelFolder
 from ppi_spark.trees import Trees
@@ -56,9 +56,9 @@ class Choices(NamedTuple):
 
 def list_options(
     dictionary: GeneDictionary,
-    candidates: Candidates,
+    candidates: CandidateGenes,
     group: Integers,
-    settings: Settings,
+    settings: SpeciesEvidence,
     signs: Signs,
     cased: Integers,
     taxon: int,
@@ -99,8 +99,8 @@ def list_options(
 
 
 def _yields_to_yeast(
-    settings: Settings,
-    candidates: Candidates,
+    settings: SpeciesEvidence,
+    candidates: CandidateGenes,
     row: Integers,
     question: Integers,
     mention: Integers,
@@ -119,7 +119,7 @@ def _yields_to_yeast(
 
 
 def _may_go_unnamed(
-    settings: Settings, signs: Signs, mention: Integers, organism: Integers, is_unclaimed: Flags
+    settings: SpeciesEvidence, signs: Signs, mention: Integers, organism: Integers, is_unclaimed: Flags
 ) -> Flags:
     """A paper on human tumours may name only the mice that bear them; one on mutant mice, only patients."""
     text = settings.text[mention]
@@ -129,7 +129,7 @@ def _may_go_unnamed(
 
 
 def _species_evidence(
-    settings: Settings, signs: Signs, mention: Integers, organism: Integers, taxon: int
+    settings: SpeciesEvidence, signs: Signs, mention: Integers, organism: Integers, taxon: int
 ) -> Evidence:
     text = settings.text[mention]
     votes, is_human, is_mouse = settings.votes[text, organism], organism == HUMANS, organism == MICE

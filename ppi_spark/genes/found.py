@@ -18,7 +18,7 @@ from ppi_spark.tagging.labels import OTHER, PROTEIN, Spans
 from ppi_spark.text.tokens import Tokens
 
 
-class Found(NamedTuple):
+class FoundNames(NamedTuple):
     tokens: Tokens
     definitions: Definitions
     names: Names
@@ -26,7 +26,7 @@ class Found(NamedTuple):
     spellings: Spellings
 
     @classmethod
-    def of(cls, tokens: Tokens, tagged: Spans, dictionary: GeneDictionary) -> "Found":
+    def of(cls, tokens: Tokens, tagged: Spans, dictionary: GeneDictionary) -> "FoundNames":
         definitions = find_definitions(tokens)
         names = find_names(tokens, tagged, definitions, dictionary)
         groups = group_names(tokens, names, definitions, dictionary)

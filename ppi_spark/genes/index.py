@@ -17,7 +17,7 @@ from ppi_spark.genes.choice import FORMAT_VERSION, KIND, Options, choose_genes, 
 from ppi_spark.genes.context import Signs
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.files import GeneData, find_gene_files, is_model
-from ppi_spark.genes.found import Found
+from ppi_spark.genes.found import FoundNames
 from ppi_spark.genes.keys import cased_keys, name_keys, paired
 from ppi_spark.genes.non_proteins import are_rna_names
 from ppi_spark.genes.organism_words import NONE
@@ -141,7 +141,7 @@ class GeneIndex:
     def mentions(self, tagged: "Tagged", mesh: pa.ChunkedArray | None = None, rna: bool = False) -> pa.Table:
         """The MENTIONS of a batch of texts. Their MeSH headings, if given, help to tell the species."""
         dictionary = self.dictionary
-        found = Found.of(tagged.tokens, tagged.partners, dictionary)
+        found = FoundNames.of(tagged.tokens, tagged.partners, dictionary)
         tokens, _, names, groups, _ = found
         gene, assumed, probability = self._chosen(found, mesh)
         genes = dictionary.genes.select(["gene_id", "symbol", "taxon", "uniprot", "rna"])
@@ -178,7 +178,7 @@ class GeneIndex:
             MENTIONS
         )
 
-    def options(self, found: Found, mesh: pa.ChunkedArray | None = None) -> Options:
+    def options(self, found: FoundNames, mesh: pa.ChunkedArray | None = None) -> Options:
         """The genes among which `mentions` chooses."""
         tokens, _, names, groups, spellings = found
         dictionary, group = self.dictionary, groups.of_mention
@@ -198,7 +198,7 @@ class GeneIndex:
             self.taxon,
         )
 
-    def _chosen(self, found: Found, mesh: pa.ChunkedArray | None) -> tuple[Integers, Flags, np.ndarray]:
+    def _chosen(self, found: FoundNames, mesh: pa.ChunkedArray | None) -> tuple[Integers, Flags, np.ndarray]:
         """For each mention: its gene or NONE, whether the species is assumed, and the best probability."""
         count = len(found.names.first)
         if not (count and len(self.dictionary.genes)):

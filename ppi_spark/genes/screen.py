@@ -26,14 +26,14 @@ _YEAST_PROTEIN_MARK = ord("p")
 
 
 @dataclass(frozen=True)
-class Screen:
+class NameScreen:
     """A trie of the starts of names, without their spaces. It passes more than it must."""
 
     next_node: NDArray[np.int32]
     ends: Bytes
 
     @classmethod
-    def of(cls, names: pa.Array) -> "Screen":
+    def of(cls, names: pa.Array) -> "NameScreen":
         nodes = {"": 0}
         ends: dict[str, int] = {}
         for name in set(canonical(names).to_arrow().to_pylist()):

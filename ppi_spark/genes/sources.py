@@ -20,7 +20,7 @@ _UNIPROT_TAXA = {"e-coli": 83333, "rice": 39947}
 _UNIPROT_QUERY = "?query=organism_id:{}&fields=accession,reviewed,xref_geneid&format=tsv&compressed=true"
 
 
-class Source(NamedTuple):
+class GeneSource(NamedTuple):
     name: str
     """Of the file that is kept."""
     kind: str
@@ -30,11 +30,11 @@ class Source(NamedTuple):
     """What follows the site's URL."""
 
 
-_HGNC = Source("hgnc_complete_set.txt", "genes", "hgnc")
+_HGNC = GeneSource("hgnc_complete_set.txt", "genes", "hgnc")
 _FOR_EVERY_SPECIES = (
-    Source("famplex_grounding_map.csv", "groundings", "famplex", "/grounding_map.csv"),
-    Source("famplex_relations.csv", "relations", "famplex", "/relations.csv"),
-    Source("HOM_AllOrganism.rpt", "orthologues", "mgi"),
+    GeneSource("famplex_grounding_map.csv", "groundings", "famplex", "/grounding_map.csv"),
+    GeneSource("famplex_relations.csv", "relations", "famplex", "/relations.csv"),
+    GeneSource("HOM_AllOrganism.rpt", "orthologues", "mgi"),
 )
 
 
@@ -44,7 +44,7 @@ def data_folder() -> Location:
     return Location.parse(user_data_path("ppi-spark", appauthor=False) / "genes")
 
 
-def sources_of(species: str) -> list[Source]:
+def sources_of(species: str) -> list[GeneSource]:
     """The files of a species or of `hgnc`. The first is its table of genes, which the others add to."""
     from ppi_spark.genes.organisms import HUMAN, ORGANISMS, organism_of, parse_taxon
 
@@ -57,8 +57,8 @@ def sources_of(species: str) -> list[Source]:
     latin, taxon = organism.gene_info.rpartition("/")[2], organism.taxa[0]
     query = _UNIPROT_QUERY.format(_UNIPROT_TAXA.get(organism.name, taxon))
     return [
-        Source(f"{latin}.gene_info.gz", "genes", "ncbi", f"/{organism.gene_info}.gene_info.gz"),
-        Source(f"{latin}.uniprot.tsv.gz", "accessions", "uniprot", query),
+        GeneSource(f"{latin}.gene_info.gz", "genes", "ncbi", f"/{organism.gene_info}.gene_info.gz"),
+        GeneSource(f"{latin}.uniprot.tsv.gz", "accessions", "uniprot", query),
         *([_HGNC] if taxon == HUMAN else []),
         *_FOR_EVERY_SPECIES,
     ]

@@ -34,7 +34,7 @@ _TITLE_VOTES = 2
 _SENTENCE_VOTES = 4
 
 
-class Settings(NamedTuple):
+class SpeciesEvidence(NamedTuple):
     """What is known of the species of each mention."""
 
     text: Numbers
@@ -108,7 +108,7 @@ class Species:
         prefixed: Numbers,
         default: int,
         loaded: Flags,
-    ) -> Settings:
+    ) -> SpeciesEvidence:
         """Mentions of one thing share a `group`. `prefixed` is the organism that a prefix gives each."""
         text = self.tokens.text_of[names.first]
         in_sentence, nearby = (one[self.tokens.sentence_of[names.first]] for one in self._in_sentences())
@@ -129,7 +129,7 @@ class Species:
         named = np.select(cases, [beside, elsewhere, _ANY_PLANT], prefixed)
         votes = np.where(_KINDS == "virus", 0, self.votes)
         votes[:, NUMBERS["e-coli"]] = votes[:, NUMBERS["e-coli"]].clip(max=1)
-        return Settings(
+        return SpeciesEvidence(
             text,
             named,
             place,

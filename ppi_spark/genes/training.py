@@ -21,18 +21,17 @@ from ppi_spark.genes.counting import from_famplex, with_article_counts, with_cor
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.evaluation import labelled_genes
 from ppi_spark.genes.files import GeneData, is_model
-from ppi_spark.genes.found import Found
+from ppi_spark.genes.found import FoundNames
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.organisms import main_taxa
 from ppi_spark.genes.spellings import best_of
 from ppi_spark.genes.usage import Usage
-from ppi_spark.model_folder import ModelFolder
+from ppi_spark.model_folder import ModelFolder, checksum
 from ppi_spark.storage import Location
 from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.tagging.training.from_files import documents_in
 from ppi_spark.trees import Sample, Trees
-from ppi_spark.triage.training.labelled import checksum
 
 THRESHOLD = 0.45
 _FOLDS = 5
@@ -50,7 +49,7 @@ _PARAMETERS = {"eta": 0.25, "min_child_weight": 3, "colsample_bynode": 0.4, "lam
 _BATCH_ARTICLES = 1000
 
 
-class Examples(NamedTuple):
+class GeneExamples(NamedTuple):
     evidence: Evidence
     right: Flags
     weights: dict[str, Floats]
@@ -113,7 +112,7 @@ def train_gene_model(sources: GeneSources, taxon: int | None, tally: Tally) -> M
 
 def held_out_examples(
     corpus: Sequence[AnnotatedDocument], data: GeneData, base: Usage, index: GeneIndex
-) -> Iterator[Examples]:
+) -> Iterator[GeneExamples]:
     """Each article's options, with counts from the other folds, as a new article's will be.
 
     Each article is read with all the gene files, and again with only the default species', as users do both.
@@ -129,13 +128,13 @@ def held_out_examples(
             batch = held[start : start + _BATCH_ARTICLES]
             tagged = tagger.tag_documents(documents_of(batch))
             for genes in indexes:
-                found = Found.of(tagged.tokens, tagged.partners, genes.dictionary)
+                found = FoundNames.of(tagged.tokens, tagged.partners, genes.dictionary)
                 yield _examples(genes.options(found), batch, genes.dictionary)
 
 
 def _examples(
     options: Options, articles: Sequence[AnnotatedDocument], dictionary: GeneDictionary
-) -> Examples:
+) -> GeneExamples:
     """A gene counts as right if it is among its article's labels."""
     ids = dictionary.genes["gene_id"].to_numpy()
     text, label = np.array(sorted(labelled_genes(articles)), np.int64).reshape(-1, 2).T
@@ -150,10 +149,12 @@ def _examples(
     # Each stage learns only from the options whose being right or wrong is its own doing.
     for_name = by_a_rival | (~is_answered & ~has_other_species & is_its_species)
     for_species = np.where(is_answered, ~by_a_rival, has_other_species) / np.bincount(rivals)[rivals] + right
-    return Examples(options.evidence, right, {"name": for_name.astype(np.float64), "species": for_species})
+    return GeneExamples(
+        options.evidence, right, {"name": for_name.astype(np.float64), "species": for_species}
+    )
 
 
-def fit_stage(stage: str, examples: Sequence[Examples]) -> tuple[list[str], Trees] | None:
+def fit_stage(stage: str, examples: Sequence[GeneExamples]) -> tuple[list[str], Trees] | None:
     """The evidence that a stage reads, and its trees. None if there are too few examples of either kind."""
     weights = np.concatenate([part.weights[stage] for part in examples])
     right = np.concatenate([part.right for part in examples])[weights > 0]

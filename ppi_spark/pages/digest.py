@@ -10,9 +10,9 @@ import pyarrow as pa
 from ppi_spark.arrays import Flags
 from ppi_spark.curation.marks import MARKS, own_marks
 from ppi_spark.curation.verdicts import Subject
-from ppi_spark.pages import render
 from ppi_spark.pages.desk import correction_choices, desk_data, recorded, with_keys
 from ppi_spark.pages.pairs import PageGenes, Row, pair_entry, pair_marks
+from ppi_spark.rendering import render
 
 PREVIEW_ARTICLES = 50
 

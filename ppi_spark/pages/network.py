@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from ppi_spark.formats.interactions import PARTNER
 from ppi_spark.methods.ontology import terms
-from ppi_spark.pages import render
 from ppi_spark.pages.pairs import Row, about_partner
 from ppi_spark.pairs.network import node_keys
 from ppi_spark.pairs.quotes import Quoted
+from ppi_spark.rendering import render
 
 CITATION = ["record_id", "pmid", "doi", "title", "authors", "journal", "year"]
 

@@ -20,7 +20,7 @@ from ppi_spark.genes.dictionary import SYNONYM
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.keys import Keys, name_keys, paired
 from ppi_spark.genes.lists import AskedGene, is_identifier, resolve
-from ppi_spark.genes.screen import Screen
+from ppi_spark.genes.screen import NameScreen
 
 if TYPE_CHECKING:
     from ppi_spark.pairs.extractor import Extractor
@@ -159,7 +159,7 @@ class GeneQuestion:
         """For each way of matching, a key for every asked gene."""
         ids = pa.array([gene.gene_id or 0 for gene in self.asked], pa.int64())
         # A mention with an id has its symbol for a name, which hides an ambiguous name that was asked for.
-        names = {
+        names: dict[str, Sequence[str | None]] = {
             "symbol": [gene.symbol for gene in self.asked],
             "typed": [gene.asked for gene in self.asked],
             "unresolved": [None if gene.symbol else gene.asked for gene in self.asked],
@@ -189,7 +189,7 @@ class GeneQuestion:
         return _Matches(np.append(rows, families[owner]), np.append(direct[rows], genes[members]), by_family)
 
     @cached_property
-    def _screen(self) -> Screen:
+    def _screen(self) -> NameScreen:
         known = self.genes.dictionary
         rows = np.flatnonzero(np.isin(name_keys(known.genes["symbol"]), self._sought["symbol"].drop_null()))
         # A synonym of two letters gets an id only beside another name of its gene.
@@ -198,7 +198,7 @@ class GeneQuestion:
         families = {name for names in self._families for name in names}
         families.update(gene.symbol for gene in self.asked if gene.symbol and not gene.gene_id)
         others = pa.array([*typed, *self.genes.family_spellings(families)], pa.string())
-        return Screen.of(
+        return NameScreen.of(
             pa.concat_arrays([others, known.names.filter(np.isin(known.name_gene, rows) & enough)])
         )
 

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.ranking import best_first
 from ppi_spark.formats.writing import ARTICLE_SUFFIXES, output_suffix, write_tables
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.progress import track
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location, parquet_parts, passing_folder

@@ -13,7 +13,7 @@ from ppi_spark.spark.runner import Runner, Shared
 from ppi_spark.storage import Location
 from ppi_spark.store import sources, visibility
 from ppi_spark.store.manifest import BASELINE, UPDATE, Manifest, Segment
-from ppi_spark.store.segments import RECORDS, Loaded, Scores, load_source
+from ppi_spark.store.segments import RECORDS, LoadedFile, SegmentScorer, load_source
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.sources import Offer, Plan
 
@@ -40,7 +40,7 @@ def ingest(
     runner: Runner,
     tally: Tally,
     baseline_complete: bool = False,
-    scores: Scores | None = None,
+    scores: SegmentScorer | None = None,
 ) -> Ingested:
     """Read the planned files in parallel, and apply them in order up to the first that fails."""
     draft, failure = manifest, plan.stop
@@ -79,8 +79,12 @@ def ingest(
 
 
 def load_sources(
-    root: Location, manifest: Manifest, offers: list[Offer], runner: Runner, scores: Scores | None = None
-) -> list[Loaded | InputError]:
+    root: Location,
+    manifest: Manifest,
+    offers: list[Offer],
+    runner: Runner,
+    scores: SegmentScorer | None = None,
+) -> list[LoadedFile | InputError]:
     """For each file, its segments or what is wrong with it."""
     shared = runner.share(scores) if scores and offers else None
     task = partial(_try_load, root, manifest.data_folder, shared)
@@ -88,8 +92,8 @@ def load_sources(
 
 
 def _try_load(
-    root: Location, folder: str, scores: Shared[Scores] | None, offer: Offer
-) -> Loaded | InputError:
+    root: Location, folder: str, scores: Shared[SegmentScorer] | None, offer: Offer
+) -> LoadedFile | InputError:
     try:
         return load_source(root, folder, offer, scores.value if scores else None)
     except InputError as error:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.full_text.passages import without_passages
 from ppi_spark.formats.reading import Lookup, read_documents, stream_articles
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.storage import Location
 from ppi_spark.store.store import Store
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.corpora.pair_corpus import read_pair_corpus
 from ppi_spark.formats.corpora.pair_files import is_pair_corpus
 from ppi_spark.formats.documents import Tally
@@ -17,7 +18,6 @@ from ppi_spark.formats.writing import (
     write_annotations,
     write_tables,
 )
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.pipeline.inputs import load_articles
 from ppi_spark.pipeline.pair_search import PairSearch
 from ppi_spark.spark.runner import Runner

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from ppi_spark.errors import InputError
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.databases.gene_lists import read_gene_list
 from ppi_spark.formats.documents import Tally
 from ppi_spark.pairs.question import Counts, GeneQuestion
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.pipeline.models import Models
 from ppi_spark.progress import track
 from ppi_spark.spark.runner import Runner, Shared

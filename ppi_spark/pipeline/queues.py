@@ -9,9 +9,9 @@ from ppi_spark.curation.interest import Interest
 from ppi_spark.curation.queue import SPOT_CHECKS, TO_READ, Queue, Scope
 from ppi_spark.curation.shares import Share
 from ppi_spark.errors import InputError
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.documents import Tally
 from ppi_spark.pairs.known import KnownPairs
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.pipeline.models import ModelOptions, Models
 from ppi_spark.storage import Location
 from ppi_spark.store.snapshot import Snapshot

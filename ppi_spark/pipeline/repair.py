@@ -12,7 +12,7 @@ from ppi_spark.storage import Location
 from ppi_spark.store.files import is_whole
 from ppi_spark.store.manifest import Manifest, Segment
 from ppi_spark.store.schemas import RESULTS
-from ppi_spark.store.segments import Loaded
+from ppi_spark.store.segments import LoadedFile
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.sources import Offer
 from ppi_spark.store.texts import with_covered, with_texts
@@ -66,7 +66,7 @@ def repair(
     ]
     loaded = load_sources(root, draft, offers, runner)
     copies = {
-        copy.name: copy for outcome in loaded if isinstance(outcome, Loaded) for copy in outcome.segments
+        copy.name: copy for outcome in loaded if isinstance(outcome, LoadedFile) for copy in outcome.segments
     }
 
     def mended(segment: Segment) -> Segment:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
 from ppi_spark.formats.output.results import with_results
 from ppi_spark.pipeline.derive import Derivation, Results, derive
-from ppi_spark.pipeline.filters import Filters
 from ppi_spark.pipeline.models import Models
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location

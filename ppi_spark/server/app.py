@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 from ppi_spark import __version__
 from ppi_spark.curation.log_files import BadFileError
 from ppi_spark.errors import DamagedError, InputError, PpiSparkError, SetupError
-from ppi_spark.pages import render
+from ppi_spark.rendering import render
 from ppi_spark.server.access import HEADERS, Access
 from ppi_spark.server.answers import Answers, NetworkQuery
 from ppi_spark.server.api import api_routes, as_json

@@ -11,12 +11,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ppi_spark.curation.decisions import DecisionLog
 from ppi_spark.curation.pair_decisions import PairDecisions
-from ppi_spark.pages import render
 from ppi_spark.pages.desk import correction_choices, desk_data, recorded
 from ppi_spark.pages.digest import Digest
 from ppi_spark.pages.network import NetworkPage
 from ppi_spark.pipeline.status import store_status
 from ppi_spark.pipeline.store_pages import articles_page, queue_page
+from ppi_spark.rendering import render
 from ppi_spark.server.answers import Answers, ArticlesQuery, NetworkQuery, QueueQuery
 from ppi_spark.server.api import RUNS_SHOWN
 from ppi_spark.server.live import Loaded

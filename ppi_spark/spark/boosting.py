@@ -31,7 +31,7 @@ _TOO_FEW_SLOTS = "SPARK-24819"
 """In the message with which Spark refuses a stage whose tasks cannot all run at once."""
 
 
-class Batch(NamedTuple):
+class TrainingRows(NamedTuple):
     rows: SparseRows
     """A zero reads as missing, whether it is stored or left out."""
     labels: NDArray[Any]
@@ -44,7 +44,7 @@ class Boosting:
     """A table to learn from, and how. `prepare` gets one row group at a time, wherever that is read."""
 
     files: Sequence[Location]
-    prepare: Callable[[pa.Table], Batch]
+    prepare: Callable[[pa.Table], TrainingRows]
     width: int
     parameters: Mapping[str, Any]
     """As `xgboost.train` takes them, `device` included."""
@@ -99,7 +99,10 @@ class Boosting:
         no_rows = SparseRows(
             np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32), self.width
         )
-        batches = [Batch(no_rows, np.empty(0), np.empty(0), np.empty(0, bool)), *map(self.prepare, tables)]
+        batches = [
+            TrainingRows(no_rows, np.empty(0), np.empty(0), np.empty(0, bool)),
+            *map(self.prepare, tables),
+        ]
         rows = SparseRows.stack([batch.rows for batch in batches])
         labels, weights, is_validation = map(np.concatenate, list(zip(*batches, strict=True))[1:])
         fitting, validation = (

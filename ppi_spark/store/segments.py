@@ -41,7 +41,7 @@ LEAST_SCORED_ROWS = 5000
 _QUANTILES = np.linspace(0, 1, 9)
 
 
-class Scores(Protocol):
+class SegmentScorer(Protocol):
     """Scores a segment's records before they are written, which spares writing their text twice."""
 
     @property
@@ -51,12 +51,12 @@ class Scores(Protocol):
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedFile:
     segments: list[Segment]
     tally: Tally
 
 
-def load_source(root: Location, folder: str, offer: Offer, scores: Scores | None = None) -> Loaded:
+def load_source(root: Location, folder: str, offer: Offer, scores: SegmentScorer | None = None) -> LoadedFile:
     """Check a file and write its segments under `folder`, or reuse those that an earlier run wrote."""
     md5 = checked_md5(offer)
     source = replace(offer.source, md5=md5)
@@ -83,7 +83,9 @@ def load_source(root: Location, folder: str, offer: Offer, scores: Scores | None
         root / f"{folder}/articles/{scores.fingerprint if scores else UNSCORED}/{name}.json", write
     )
     tally = Tally(written["tally"]) + Tally({UNCHECKED: int(bool(source.year) and not offer.has_checksum)})
-    return Loaded([replace(segment_from_plain(plain), source=source) for plain in written["segments"]], tally)
+    return LoadedFile(
+        [replace(segment_from_plain(plain), source=source) for plain in written["segments"]], tally
+    )
 
 
 def checked_md5(offer: Offer) -> str:
@@ -140,7 +142,7 @@ def _write_segment(
     folder: str,
     name: str,
     source: SourceFile,
-    scores: Scores | None,
+    scores: SegmentScorer | None,
     tally: Tally,
 ) -> Segment:
     revisions, rows = as_revisions(changes, name), len(changes)

@@ -35,7 +35,7 @@ class IdRange:
 
 
 @dataclass(frozen=True)
-class Changes:
+class Flips:
     flips: dict[str, Bits]  # For each segment's name, the rows that appear or vanish
     tally: Tally
 
@@ -70,7 +70,7 @@ def _range_starts(segments: list[Segment], rows_each: int) -> list[int]:
     return marks[order][firsts].tolist()
 
 
-def find_changes(root: Location, superseded_file: Location | None, ids: IdRange) -> Changes:
+def find_changes(root: Location, superseded_file: Location | None, ids: IdRange) -> Flips:
     keys_of = partial(_keys, root, superseded_file, ids)
     new = {s.name: keys_of(s) for s in ids.segments if s.name in ids.new}
     touched = None if ids.every_id else np.sort(pa.concat_tables(new.values())["record_id"].to_numpy())
@@ -92,10 +92,10 @@ def find_changes(root: Location, superseded_file: Location | None, ids: IdRange)
     is_new = np.array([segment.name in new for segment in ids.segments])[owner]
     expected = distinct(record_id[was_shown | (is_new & ~deleted)])
     kept = int(among(record_id[shown], expected).sum())
-    return Changes(flips, Tally({DELETED: len(expected) - kept, RESTORED: int(shown.sum()) - kept}))
+    return Flips(flips, Tally({DELETED: len(expected) - kept, RESTORED: int(shown.sum()) - kept}))
 
 
-def apply_changes(root: Location, manifest: Manifest, changes: list[Changes]) -> Manifest:
+def apply_changes(root: Location, manifest: Manifest, changes: list[Flips]) -> Manifest:
     flips = defaultdict(list)
     for change in changes:
         for name, bits in change.flips.items():

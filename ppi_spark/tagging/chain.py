@@ -12,8 +12,8 @@ import numpy as np
 from ppi_spark.kernels import Bytes, Offsets, lean_kernel
 from ppi_spark.tagging.attributes import Attributes
 from ppi_spark.tagging.lanes import (
+    FixedWidthMatrix,
     Matrix,
-    Rows,
     above,
     add,
     as_rows,
@@ -72,7 +72,7 @@ class Chain:
             _walk_back(token, scores.matrix, live, transitions.matrix, labels)
         return labels
 
-    def _word_scores(self, words: Attributes) -> Rows:
+    def _word_scores(self, words: Attributes) -> FixedWidthMatrix:
         """For each word and each place in the window, what it adds to each label of the middle token."""
         scores = np.zeros((words.shape[1] * _WINDOW, self.transitions.shape[1]), np.int16)
         places, weights = REACH + self.templates.word_offsets, as_rows(self.weights.rows)
@@ -83,7 +83,9 @@ class Chain:
 
 
 @lean_kernel
-def _add_features(features: Numbers, places: Offsets, step: int, weights: Rows, scores: Rows) -> None:
+def _add_features(
+    features: Numbers, places: Offsets, step: int, weights: FixedWidthMatrix, scores: FixedWidthMatrix
+) -> None:
     """Each column of features has `step` rows of scores. `places` says which of them a template adds to."""
     for template in range(len(features)):
         for column in range(features.shape[1]):
@@ -92,7 +94,7 @@ def _add_features(features: Numbers, places: Offsets, step: int, weights: Rows, 
 
 
 @lean_kernel
-def _slide_window(word_scores: Rows, word: Offsets, scores: Rows) -> None:
+def _slide_window(word_scores: FixedWidthMatrix, word: Offsets, scores: FixedWidthMatrix) -> None:
     """Sum for each token what the five words of its window add. Each word's rows are read once."""
     of_one = of_two = of_three = of_four = load(word_scores, 0)
     for place in range(len(word)):
@@ -107,7 +109,9 @@ def _slide_window(word_scores: Rows, word: Offsets, scores: Rows) -> None:
 
 
 @lean_kernel
-def _walk_forward(token: Offsets, scores: Rows, transitions: Rows, live: Offsets) -> None:
+def _walk_forward(
+    token: Offsets, scores: FixedWidthMatrix, transitions: FixedWidthMatrix, live: Offsets
+) -> None:
     """Viterbi's algorithm: each label's score becomes that of the best path to it, less the token's best.
 
     `live` gets a bit for each label within the beam, which are mostly one or two.

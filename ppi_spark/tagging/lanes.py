@@ -23,7 +23,7 @@ BLOCK = 8
 _SCORE = ir.IntType(16)
 
 
-class Rows(NamedTuple):
+class FixedWidthMatrix(NamedTuple):
     """A matrix whose width is part of its type, so that a kernel is compiled for each width."""
 
     matrix: Matrix
@@ -31,8 +31,8 @@ class Rows(NamedTuple):
     """An item for each BLOCK of columns."""
 
 
-def as_rows(matrix: Matrix) -> Rows:
-    return Rows(matrix, (0,) * (matrix.shape[1] // BLOCK))
+def as_rows(matrix: Matrix) -> FixedWidthMatrix:
+    return FixedWidthMatrix(matrix, (0,) * (matrix.shape[1] // BLOCK))
 
 
 class _LanesType(types.Type):

@@ -10,7 +10,7 @@ from ppi_spark.arrays import Flags, Integers, ranges
 from ppi_spark.kernels import Bytes, Offsets, lean_kernel
 from ppi_spark.tagging.annotator import Annotator
 from ppi_spark.tagging.labels import POS_TAGS
-from ppi_spark.tagging.lanes import Rows, above, add, as_rows, first_lane, highest, load
+from ppi_spark.tagging.lanes import FixedWidthMatrix, above, add, as_rows, first_lane, highest, load
 from ppi_spark.tagging.moves import GAPS, PLACES, find_heads
 from ppi_spark.tagging.node_templates import AFTER_PHRASE, PHRASE_WORD, TAG, WORD, Hashes32, NodeTemplates
 from ppi_spark.tagging.weights import WordTable, weight_of
@@ -125,7 +125,9 @@ class Parser(Annotator):
 
 
 @lean_kernel
-def _best_relations(features: Numbers, weights: Rows, priors: Rows, heads: Numbers, relations: Bytes) -> None:
+def _best_relations(
+    features: Numbers, weights: FixedWidthMatrix, priors: FixedWidthMatrix, heads: Numbers, relations: Bytes
+) -> None:
     for node in range(len(heads)):
         total = load(priors, heads[node] < 0)
         for template in range(len(features)):

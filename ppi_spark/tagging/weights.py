@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppi_spark.kernels import lean_kernel
-from ppi_spark.tagging.lanes import Lanes, Rows, load
+from ppi_spark.tagging.lanes import FixedWidthMatrix, Lanes, load
 from ppi_spark.text.tokens import Numbers
 from ppi_spark.text.vocabulary import Vocabulary
 
@@ -44,6 +44,6 @@ class WordTable:
 
 
 @lean_kernel
-def weight_of(weights: Rows, feature: int) -> Lanes:
+def weight_of(weights: FixedWidthMatrix, feature: int) -> Lanes:
     """The weights of a feature that `WordTable.find` gave."""
     return load(weights, min(np.uint64(np.uint32(feature)), np.uint64(len(weights.matrix) - 1)))

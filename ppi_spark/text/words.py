@@ -11,7 +11,7 @@ from ppi_spark.text.normalise import SPACE, Normalised
 from ppi_spark.text.rows import Terms
 
 
-class Spans(NamedTuple):
+class ByteSpans(NamedTuple):
     """Stretches of `Normalised.data`; text i has those from `offsets[i]` to `offsets[i + 1]`."""
 
     starts: NDArray[np.int64]
@@ -19,9 +19,9 @@ class Spans(NamedTuple):
     offsets: NDArray[np.int64]
 
 
-def word_spans(texts: Normalised, words: int) -> Spans:
+def word_spans(texts: Normalised, words: int) -> ByteSpans:
     """Every run of so many words, in the order of the text."""
-    return Spans(*_word_spans(texts.data, texts.offsets, words))
+    return ByteSpans(*_word_spans(texts.data, texts.offsets, words))
 
 
 def word_keys(texts: Normalised, words: int) -> Terms:

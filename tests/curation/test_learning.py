@@ -8,7 +8,7 @@ import pytest
 from made_up import IRRELEVANT, RELEVANT
 from sklearn.linear_model import LogisticRegression
 
-from ppi_spark.curation.learning import Lesson
+from ppi_spark.curation.learning import DecidedArticles
 from ppi_spark.evaluation.metrics import roc_auc
 from ppi_spark.formats.documents import as_documents
 from ppi_spark.logistic import most_probable
@@ -114,7 +114,7 @@ def test_out_of_fold_figures_find_nothing_in_random_labels(kinds):
     words = ["".join(random.choice(list("abcdefghij"), 9)) for _ in range(3000)]
     documents = as_documents(pa.table({"title": [" ".join(random.choice(words, 30)) for _ in range(400)]}))
     scores = random.uniform(0.4, 0.6, 400).astype(np.float32)
-    lesson = Lesson(documents, random.choice(kinds, 400), scores, np.ones(400), 0.4)
+    lesson = DecidedArticles(documents, random.choice(kinds, 400), scores, np.ones(400), 0.4)
     assert roc_auc(lesson.wanted, lesson.out_of_fold()) < 0.6
 
 
@@ -124,7 +124,9 @@ def test_fifty_decisions_that_agree_with_the_model_leave_its_order_alone():
     documents = as_documents(pa.table({"title": [" ".join(random.choice(words, 30)) for _ in range(1050)]}))
     scores = random.uniform(0.02, 0.98, 1050).astype(np.float32)
     labels = random.random(1050) < scores
-    lesson = Lesson(documents[:50], np.where(labels[:50], "accept", "reject"), scores[:50], np.ones(50), 0.4)
+    lesson = DecidedArticles(
+        documents[:50], np.where(labels[:50], "accept", "reject"), scores[:50], np.ones(50), 0.4
+    )
     after = lesson.fit().apply(documents[50:], scores[50:])
     assert roc_auc(labels[50:], after) > roc_auc(labels[50:], scores[50:]) - 0.02
 

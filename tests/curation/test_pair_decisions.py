@@ -8,6 +8,7 @@ import pytest
 from made_up import Mirror, exported
 from made_up_team import binding, build, gene_options, night
 
+from ppi_spark.curation.pair_examples import decided_documents
 from ppi_spark.curation.verdicts import verdict_of
 from ppi_spark.formats.corpora.pair_documents import Label
 from ppi_spark.formats.documents import Tally
@@ -152,7 +153,7 @@ def test_training_learns_only_the_decided_pairs(cli, store, decide, tmp_path):
     )
     phosphorylates = {"type": "phosphorylation", "enzyme": "a"}
     decide((1, "p53|MDM2", "reject"), (3, "TP53|BRCA1", phosphorylates), (4, "BRCA1|BARD1", {"a": "CAT"}))
-    corpus = CorpusReader({}, set(), Tally()).read(Location.parse(store))
+    corpus = CorpusReader({}, set(), Tally(), decided_documents).read(Location.parse(store))
     assert {one.article: one.labels for one in corpus.documents} == {
         "1": {frozenset(["mdm2", "tp53"]): Label(False)},
         "3": {frozenset(["brca1", "tp53"]): Label(True, frozenset(["phosphorylation"]), frozenset(["tp53"]))},

@@ -16,7 +16,7 @@ from ppi_spark.formats.documents import as_documents
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.keys import name_keys
 from ppi_spark.genes.organisms import parse_taxon
-from ppi_spark.genes.screen import Screen
+from ppi_spark.genes.screen import NameScreen
 from ppi_spark.genes.species import named_taxa
 from ppi_spark.tagging.labels import Spans
 from ppi_spark.text.normalise import normalise
@@ -213,14 +213,14 @@ def test_keys_are_equal_just_when_a_plain_reading_is(spellings):
     ],
 )
 def test_the_screen_passes_every_form_of_a_name(name, text, passes):
-    assert Screen.of(pa.array([name])).passes(pa.array([text])).tolist() == [passes]
+    assert NameScreen.of(pa.array([name])).passes(pa.array([text])).tolist() == [passes]
 
 
 @given(st.lists(st.text(max_size=12), max_size=3), st.lists(st.text(max_size=30), max_size=3))
 def test_the_screen_passes_any_name_that_stands_as_a_word(listed, around):
     found = [name for name in listed if plain_key(name)]
     texts = pa.array([f"{text} , {name} ." for name in found for text in around], pa.string())
-    assert Screen.of(pa.array(listed, pa.string())).passes(texts).all()
+    assert NameScreen.of(pa.array(listed, pa.string())).passes(texts).all()
 
 
 def test_named_taxa_reads_text_and_mesh():

@@ -15,7 +15,7 @@ from ppi_spark.errors import InputError, SetupError
 from ppi_spark.evaluation.metrics import roc_auc
 from ppi_spark.pipeline.features import text as features_text
 from ppi_spark.pipeline.features import training as triage_on_features
-from ppi_spark.spark.boosting import Batch, Boosting
+from ppi_spark.spark.boosting import Boosting, TrainingRows
 from ppi_spark.spark.tasks import SparkRunner
 from ppi_spark.storage import Location
 from ppi_spark.text.rows import SparseRows
@@ -195,7 +195,7 @@ def test_boosting_survives_odd_shares_and_refuses_too_many_workers(spark, tmp_pa
     def prepare(table):
         values, height = table["x"].to_numpy().astype(np.float32), len(table)
         rows = SparseRows(np.arange(height + 1), np.zeros(height, np.int32), values, 1)
-        return Batch(rows, (values > 0).astype(int), np.ones(height), table["held"].to_numpy())
+        return TrainingRows(rows, (values > 0).astype(int), np.ones(height), table["held"].to_numpy())
 
     def contrary(batch):
         return batch._replace(labels=batch.labels ^ batch.validation)

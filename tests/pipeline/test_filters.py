@@ -10,9 +10,9 @@ from made_up import exported
 
 from ppi_spark.cli.filters import FilterOptions
 from ppi_spark.errors import InputError
+from ppi_spark.filters.articles import UNKNOWN_SPECIES, Filters
 from ppi_spark.formats.documents import as_documents
 from ppi_spark.formats.writing import write_tables
-from ppi_spark.pipeline.filters import UNKNOWN_SPECIES, Filters
 from ppi_spark.storage import Location
 
 ARTICLES = as_documents(

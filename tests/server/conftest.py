@@ -9,7 +9,7 @@ import pytest
 
 pytest.importorskip("fastapi")
 
-from ppi_spark.pipeline.filters import Filters
+from ppi_spark.filters.articles import Filters
 from ppi_spark.pipeline.models import ModelOptions
 from ppi_spark.pipeline.queues import QueueRequest
 from ppi_spark.server import app

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from ppi_spark.errors import InputError
-from ppi_spark.formats.corpora.tagged_text import Passage, Span, TaggedText, read_tagged_text
+from ppi_spark.formats.corpora.tagged_text import Span, TaggedPassage, TaggedText, read_tagged_text
 from ppi_spark.storage import Location
 from ppi_spark.tagging.labels import COMPLEX, FAMILY, OTHER, OUTSIDE, PROTEIN, SINGLE
 from ppi_spark.tagging.tagger import Tagger
@@ -18,7 +18,7 @@ from ppi_spark.text.tokens import tokenise
 
 
 def corpus_of(text, *spans):
-    return TaggedText("made up", "", [Passage(1, text, [Span(*span) for span in spans])], False, False)
+    return TaggedText("made up", "", [TaggedPassage(1, text, [Span(*span) for span in spans])], False, False)
 
 
 def kinds_allowed(corpus):
@@ -51,7 +51,7 @@ def test_standoff_folders_and_lists_of_names_are_read(tmp_path):
     (tmp_path / "PMID-7.txt").write_text("Abc1 binds.")
     (tmp_path / "PMID-7.a1").write_text("T1\tProtein 0 4\tAbc1\r\n")
     assert read_tagged_text(Location.parse(tmp_path)).passages == [
-        Passage(7, "Abc1 binds.", [Span(0, 4, "Protein")])
+        TaggedPassage(7, "Abc1 binds.", [Span(0, 4, "Protein")])
     ]
     (tmp_path / "a.jsonl").write_text(
         json.dumps({"text": "Ab Abc Ab", "entities": None, "entity_names": ["Ab"]})

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppi_spark.formats.corpora.tagged_text import Passage, Span, TaggedText
+from ppi_spark.formats.corpora.tagged_text import Span, TaggedPassage, TaggedText
 from ppi_spark.storage import Location
 from ppi_spark.tagging.labels import GENE_TYPES, POS_TAGS, Spans
 from ppi_spark.tagging.tagger import Tagged, Tagger
@@ -36,7 +36,7 @@ ARTICLE = {
 
 def projection_of(text, *spans):
     spans = [Span(text.index(words), text.index(words) + len(words), label) for words, label in spans]
-    return Projection.of(TaggedText("made up", "", [Passage(1, text, spans)], True, False))
+    return Projection.of(TaggedText("made up", "", [TaggedPassage(1, text, spans)], True, False))
 
 
 def labels_in(allowed):

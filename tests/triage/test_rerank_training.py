@@ -76,7 +76,7 @@ def test_the_quantised_encoder_agrees_with_pytorch_on_padded_batches(work):
     body, tokenizer = network.load_base(str(work / "base"))
     body.embeddings.LayerNorm.bias.data[0] = 5  # A huge feature, as trained transformers have.
     tokenizer = adaptation.replace_vocabulary(body, tokenizer, encoder_texts(FRESH), 200)
-    model, tokens = network.Network(body), network.Tokens(encoder_texts(FRESH), tokenizer, 48)
+    model, tokens = network.EncoderNetwork(body), network.PaddedTokens(encoder_texts(FRESH), tokenizer, 48)
     exact = network.predict(model.to(network.DEVICE), tokens, np.arange(len(FRESH)), batch_size=32)
     assert np.abs(export.export(model, tokens).margins(FRESH) - exact).mean() < exact.std() / 4
 

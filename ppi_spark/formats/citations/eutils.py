@@ -32,7 +32,7 @@ _WRONG_KEY = re.compile(r"api.key invalid|invalid api.key", re.IGNORECASE)
 _RECORDS = ("PubmedArticle", "PubmedBookArticle")
 
 
-class Hits(NamedTuple):
+class SearchResult(NamedTuple):
     total: int
     pmids: list[int]
     warnings: list[str]
@@ -54,7 +54,7 @@ class Eutils:
         self._identity = {name: value for name, value in identity.items() if value}
         self._last_request = -float("inf")
 
-    def search(self, term: str, most: int) -> Hits:
+    def search(self, term: str, most: int) -> SearchResult:
         """Every PMID that matches, in order. More than `most` is an error, never a cut."""
         hits = self._hits(term)
         if hits.total > most:
@@ -115,7 +115,7 @@ class Eutils:
             yield from self._by_pmids(term, days, first, middle)
             yield from self._by_pmids(term, days, middle + 1, last)
 
-    def _hits(self, term: str, **days: str) -> Hits:
+    def _hits(self, term: str, **days: str) -> SearchResult:
         return self._ask(
             "esearch", {"term": term, "retmax": str(SEARCH_CAP), "retmode": "json", **days}, _hits
         )
@@ -147,7 +147,7 @@ class Eutils:
         self._last_request = time.monotonic()
 
 
-def _hits(body: bytes) -> Hits:
+def _hits(body: bytes) -> SearchResult:
     # Its error texts hold raw line breaks, which strict JSON forbids.
     answer = json.loads(body, strict=False)
     result = answer.get("esearchresult", {})
@@ -156,7 +156,7 @@ def _hits(body: bytes) -> Hits:
     # PubMed drops a term that it does not know, and searches for the rest.
     remarks = result.get("errorlist", {}) | result.get("warninglist", {})
     dropped = [term for kind, terms in remarks.items() if kind != "outputmessages" for term in terms]
-    return Hits(int(result["count"]), [int(pmid) for pmid in result["idlist"]], dropped)
+    return SearchResult(int(result["count"]), [int(pmid) for pmid in result["idlist"]], dropped)
 
 
 def _records(body: bytes) -> dict[int, bytes]:

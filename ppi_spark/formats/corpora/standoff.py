@@ -10,7 +10,7 @@ _SPAN_LINE = re.compile(r"(T\d+)\t(\S+) (\d+) (?:\d+;\d+ )*(\d+)(?:\t.*)?")
 _PMID = re.compile(r"(?:PMID-)?(\d{1,9})")
 
 
-class Entity(NamedTuple):
+class StandoffEntity(NamedTuple):
     type: str
     start: int
     end: int
@@ -21,9 +21,9 @@ class StandoffDocument(NamedTuple):
     pmid: int | None
     """Known where the file is named after it. Sections of full texts are named after a PMC id."""
     text: str
-    entities: dict[str, Entity]
+    entities: dict[str, StandoffEntity]
     """The spans of the `.a1` or `.ann` file, by their ids."""
-    triggers: dict[str, Entity]
+    triggers: dict[str, StandoffEntity]
     """Those of the `.a2` file."""
     events: list[str]
     """All other lines."""
@@ -56,14 +56,14 @@ def _decoded(file: Location) -> str:
         raise InputError(f"{file}: is not UTF-8, as standoff files must be") from None
 
 
-def _spans(files: list[Location], text: str, other_lines: list[str]) -> dict[str, Entity]:
+def _spans(files: list[Location], text: str, other_lines: list[str]) -> dict[str, StandoffEntity]:
     spans = {}
     for file in files:
         for number, line in enumerate(_decoded(file).replace("\r", "").split("\n"), 1):
             if not line.startswith("T"):
                 other_lines += [line] if line.strip() else []
             elif (span := _SPAN_LINE.fullmatch(line)) and int(span[3]) < int(span[4]) <= len(text):
-                spans[span[1]] = Entity(span[2], int(span[3]), int(span[4]))
+                spans[span[1]] = StandoffEntity(span[2], int(span[3]), int(span[4]))
             else:
                 raise InputError(f"{file}, line {number}: expected a type, and offsets within the text")
     return spans

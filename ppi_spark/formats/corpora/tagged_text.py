@@ -46,7 +46,7 @@ class Arc(NamedTuple):
     relation: str
 
 
-class Passage(NamedTuple):
+class TaggedPassage(NamedTuple):
     document: int
     """The PMID. Without one, a negative number made from the MEDLINE id or the text."""
     text: str
@@ -60,7 +60,7 @@ class Passage(NamedTuple):
 class TaggedText:
     name: str
     sha256: str
-    passages: list[Passage]
+    passages: list[TaggedPassage]
     are_sentences: bool
     """Each passage is one sentence, and not a whole abstract."""
     are_words: bool
@@ -91,7 +91,7 @@ def read_tagged_text(location: Location) -> TaggedText:
         ]
     elif re.match(r"[<{]|\[\s*($|\{)|[^\s|]+\|t\|", first):
         passages = [
-            Passage(
+            TaggedPassage(
                 document.pmid or _number_of(document.text),
                 document.text,
                 [Span(mention.start, mention.end, mention.type) for mention in document.mentions],
@@ -119,7 +119,7 @@ def _number_of(identity: str) -> int:
 
 def _standoff_folder(folder: Location) -> TaggedText:
     passages = [
-        Passage(
+        TaggedPassage(
             document.pmid or _number_of(document.text),
             document.text,
             [Span(start, end, label) for label, start, end in document.entities.values()],
@@ -145,7 +145,7 @@ def _listed_spans(record: dict[str, Any]) -> list[Span]:
     return [Span(int(start), int(end), str(label)) for start, end, label in rows]
 
 
-def _standoff(line: str, place: str) -> Passage:
+def _standoff(line: str, place: str) -> TaggedPassage:
     """A line with `text`, `pmid`, and `entities` as [start, end, type] or as objects with those keys.
 
     Where `entities` is null, `entity_names` are sought in the text. A first line of text is the title.
@@ -154,7 +154,9 @@ def _standoff(line: str, place: str) -> Passage:
         record = orjson.loads(line)
         text = record["text"]
         spans = _listed_spans(record)
-        passage = Passage(int(record.get("pmid") or _number_of(text)), text, spans, max(text.find("\n"), 0))
+        passage = TaggedPassage(
+            int(record.get("pmid") or _number_of(text)), text, spans, max(text.find("\n"), 0)
+        )
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(
             f'{place}: expected {{"text": ..., "entities": [[start, end, type], ...]}}'
@@ -200,14 +202,14 @@ def _join(words: list[str]) -> tuple[str, list[int]]:
     return text, starts
 
 
-def _words(document: int | None, sentence: list[Line], location: Location) -> Passage:
+def _words(document: int | None, sentence: list[Line], location: Location) -> TaggedPassage:
     text, starts = _join([columns[0] for _, columns in sentence])
     rows = zip(starts, sentence, strict=True)
     spans = [Span(start, start + len(columns[0]), columns[-1]) for start, (_, columns) in rows]
-    return Passage(document or _number_of(text), text, spans)
+    return TaggedPassage(document or _number_of(text), text, spans)
 
 
-def _mentions(document: int | None, sentence: list[Line], location: Location) -> Passage:
+def _mentions(document: int | None, sentence: list[Line], location: Location) -> TaggedPassage:
     words = _words(document, sentence, location)
     spans: list[Span] = []
     open_label = None
@@ -223,7 +225,7 @@ def _mentions(document: int | None, sentence: list[Line], location: Location) ->
     return words._replace(spans=spans)
 
 
-def _tree(document: int | None, sentence: list[Line], location: Location) -> Passage:
+def _tree(document: int | None, sentence: list[Line], location: Location) -> TaggedPassage:
     # Ids such as 1-2 and 1.1 belong to contractions and empty nodes, which are not words of the tree.
     rows = [(number, columns) for number, columns in sentence if columns[0].isdigit()]
     text, spans, arcs = "", [], []
@@ -236,4 +238,4 @@ def _tree(document: int | None, sentence: list[Line], location: Location) -> Pas
         spans.append(Span(len(text), len(text) + len(word), tag))
         arcs.append(Arc(int(head) - 1, relation))
         text += word if "SpaceAfter=No" in notes else word + " "
-    return Passage(document or _number_of(text), text, spans, arcs=tuple(arcs))
+    return TaggedPassage(document or _number_of(text), text, spans, arcs=tuple(arcs))

@@ -11,7 +11,7 @@ from ppi_spark.arrays import Flags, Ids, distinct
 from ppi_spark.errors import InputError
 from ppi_spark.formats.databases.evidence import OWN_IDS, PREDICTION, biogrid_objection, mitab_objection
 from ppi_spark.formats.databases.releases import (
-    Layout,
+    ColumnLayout,
     by_titles,
     find_start,
     read_columns,
@@ -104,11 +104,11 @@ def _is_mitab(rows: pa.Table) -> bool:
     return "a_ids" in rows.column_names
 
 
-def _layout(cells: list[str]) -> Layout | None:
+def _layout(cells: list[str]) -> ColumnLayout | None:
     if len(cells) >= _MITAB_COLUMNS:
         has_header = column_key(cells[0]) in map(column_key, _MITAB_TITLES)
         if has_header or _MITAB_ROW.match("\t".join(cells)):
-            return Layout({name: at for name, at in _MITAB.items() if at < len(cells)}, has_header)
+            return ColumnLayout({name: at for name, at in _MITAB.items() if at < len(cells)}, has_header)
     return by_titles(cells, _BIOGRID, ["a_gene_id", "b_gene_id", "type"])
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.databases.releases import (
-    Layout,
+    ColumnLayout,
     by_titles,
     column_of,
     read_columns,
@@ -105,7 +105,7 @@ def read_genes(location: Location) -> pa.Table:
     return joined(tables, GENES)
 
 
-def gene_layout(cells: list[str]) -> Layout | None:
+def gene_layout(cells: list[str]) -> ColumnLayout | None:
     # A species that has no file of its own is cut out of NCBI's whole file, and the header is lost.
     titles = _GENE_INFO_COLUMNS.split()
     is_row = len(cells) == len(titles) and cells[0].isdecimal() and cells[1].isdecimal()

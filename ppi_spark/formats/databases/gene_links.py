@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.databases.releases import (
-    Layout,
+    ColumnLayout,
     by_titles,
     column_of,
     read_columns,
@@ -39,16 +39,16 @@ _ORTHOLOGUES = {
 _ARTICLE_COUNTS = {"gene_id": _GENE_ID, "articles": ("articles",)}
 # UniProt's `idmapping_selected.tab` has no header. A row starts with the accession and the entry's name.
 _SELECTED_START = re.compile(r"[A-Z]\d[A-Z\d]{3}\d(?:[A-Z\d]{4})?\t[A-Z\d]+_[A-Z\d]+\t")
-_SELECTED = Layout({"accession": 0, "entry_name": 1, "gene_id": 2}, has_header=False)
+_SELECTED = ColumnLayout({"accession": 0, "entry_name": 1, "gene_id": 2}, has_header=False)
 
 
-def accession_layout(cells: list[str]) -> Layout | None:
+def accession_layout(cells: list[str]) -> ColumnLayout | None:
     if _SELECTED_START.match("\t".join(cells)):
         return _SELECTED
     return by_titles(cells, _ACCESSIONS, ["accession", "gene_id"])
 
 
-def orthologue_layout(cells: list[str]) -> Layout | None:
+def orthologue_layout(cells: list[str]) -> ColumnLayout | None:
     return by_titles(cells, _ORTHOLOGUES, _ORTHOLOGUES)
 
 

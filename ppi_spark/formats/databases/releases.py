@@ -31,26 +31,26 @@ _QUOTED = re.compile(r'(?<!\\)"(?:\\.|[^"\\])*+"')
 _WORKBOOK_MEMBER = "[Content_Types].xml"
 
 
-class Layout(NamedTuple):
+class ColumnLayout(NamedTuple):
     positions: dict[str, int]
     has_header: bool = True
 
 
-Recognise = Callable[[list[str]], Layout | None]
+Recognise = Callable[[list[str]], ColumnLayout | None]
 """Gives the layout of a table that starts with these cells, if it knows it."""
 _Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 def by_titles(
     cells: list[str], titles: Mapping[str, Sequence[str]], needed: Collection[str]
-) -> Layout | None:
+) -> ColumnLayout | None:
     """The layout of a header in which each needed column has one of its titles."""
     found = {name: find_column(cells, aliases) for name, aliases in titles.items()}
     positions = {name: cells.index(title) for name, title in found.items() if title}
-    return Layout(positions) if set(needed) <= set(positions) else None
+    return ColumnLayout(positions) if set(needed) <= set(positions) else None
 
 
-def find_start(head: bytes, recognise: Recognise) -> tuple[Layout, int, int] | None:
+def find_start(head: bytes, recognise: Recognise) -> tuple[ColumnLayout, int, int] | None:
     """The layout of a tab-separated table, its width, and the number of lines above its rows."""
     # UTF-16 cannot be cut into lines before it is decoded, so it is read whole.
     if b"\0" in head:
@@ -100,7 +100,9 @@ def _members(location: Location) -> Iterator[dict[str, _Opener]]:
         yield {f"{location}, {name}": partial(archive.open, name) for name in names}
 
 
-def _streamed(stream: IO[bytes], name: str, layout: Layout, width: int, skipped: int) -> Iterator[pa.Table]:
+def _streamed(
+    stream: IO[bytes], name: str, layout: ColumnLayout, width: int, skipped: int
+) -> Iterator[pa.Table]:
     """Not a CSV parser: MITAB has quotes of its own inside cells, and gene_info has stray ones."""
     done = 0
     for _, block in line_blocks(stream, name):

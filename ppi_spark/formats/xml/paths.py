@@ -12,7 +12,7 @@ from ppi_spark.kernels import Bytes, Offsets
 _STEP = re.compile(r"(\w+)(?:\[@(\w+)(!?)=([\w-]+)\])?")
 
 
-class Paths(NamedTuple):
+class WantedElements(NamedTuple):
     """A tree of the wanted elements. The children of node n are `first_child[n]` to `first_child[n + 1]`.
 
     Node 0 is the root element. A node with a `value` applies only where its `attribute` has that value or,
@@ -56,4 +56,4 @@ class Layout:
             rows.append([*spelled, bool(negation), *fields])
         first_child = 1 + np.searchsorted(parents, np.arange(len(nodes) + 1))
         letters = np.array(list(words), f"S{WIDTH}").view(np.uint8)
-        self.paths = Paths(letters, first_child, *np.array(rows).T.copy())
+        self.paths = WantedElements(letters, first_child, *np.array(rows).T.copy())

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ppi_spark.formats.xml import markup
 from ppi_spark.formats.xml.byte_masks import WIDTH, between, count, differing, first
 from ppi_spark.formats.xml.markup import AMPERSAND, BAD_MARKUP, GREATER, LESS, NEWLINE, SLASH
-from ppi_spark.formats.xml.paths import Paths
+from ppi_spark.formats.xml.paths import WantedElements
 from ppi_spark.kernels import Bytes, Offsets, lean_kernel
 
 MAX_DEPTH = 256
@@ -22,7 +22,7 @@ _NAME, _NAME_END, _NODE, _HIT = range(4)
 
 
 @lean_kernel
-def scan(data: Bytes, paths: Paths, stack: Offsets, hits: NDArray[np.int32]) -> tuple[int, ...]:
+def scan(data: Bytes, paths: WantedElements, stack: Offsets, hits: NDArray[np.int32]) -> tuple[int, ...]:
     """Check the children of the root element, and note in `hits` where the wanted fields lie.
 
     Stops at the root's end tag (OK), or where it cannot go on. Returns that status, its position,
@@ -87,7 +87,7 @@ def _note(hits: NDArray[np.int32], found: int, field: int, record: int, start: i
 
 
 @lean_kernel
-def _start_tag(data: Bytes, at: int, paths: Paths, parent: int) -> tuple[int, int, int, int]:
+def _start_tag(data: Bytes, at: int, paths: WantedElements, parent: int) -> tuple[int, int, int, int]:
     """Also returns the end of the name, the element's node (or -1), and where a wanted value starts."""
     start, name_end = at, markup.skip_name(data, at)
     if name_end == start:

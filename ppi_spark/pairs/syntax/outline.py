@@ -32,7 +32,7 @@ _FORM_OF = np.array(
 _OF_PAIRS = {"start", "stop", "listed", "written_as_one"}
 
 
-class Lists(NamedTuple):
+class NameLists(NamedTuple):
     """For each unit, the first and last unit of its list of names. A unit in no list is both itself."""
 
     first: Integers
@@ -198,18 +198,18 @@ class Outline:
         return Brackets.of(self.tagged_as("("), self.tagged_as(")"), self.is_name, self.opens_sentence)
 
     @cached_property
-    def lists(self) -> Lists:
+    def lists(self) -> NameLists:
         """Lists such as "A, B (C) and the D kinase"."""
         links = self.tagged_as(f"{FINITE_VERBS} VBG IN TO : {PRONOUNS}") & ~self.reads("as include :")
         links |= self.is_keyword | (self.cue == Cue.NEGATE) | (self.cue == Cue.CONTRAST)
         return self._runs_of_names(links)
 
     @cached_property
-    def bare_lists(self) -> Lists:
+    def bare_lists(self) -> NameLists:
         """As `lists`, but with nothing between the names except marks and conjunctions."""
         return self._runs_of_names(~(self.is_name | self.reads(", and or / ( ) [ ]")))
 
-    def _runs_of_names(self, links: Flags) -> Lists:
+    def _runs_of_names(self, links: Flags) -> NameLists:
         """Names are in one run if they are close, and no link, such as a verb, stands between them."""
         counts = ~self.brackets.is_aside
         names = np.flatnonzero(self.is_name)
@@ -223,7 +223,7 @@ class Outline:
         units, owner = ranges(firsts, lasts + 1)
         first, last = np.arange(len(self)), np.arange(len(self))
         first[units], last[units] = firsts[owner], lasts[owner]
-        return Lists(first, last)
+        return NameLists(first, last)
 
     def _abstract(self, classes: Integers) -> Hashes:
         """A number for each class and form, of which there are under 16. A unit with neither is its word."""

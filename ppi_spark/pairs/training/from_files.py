@@ -3,14 +3,13 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.curation.pair_examples import decided_documents
 from ppi_spark.errors import InputError
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus, read_pair_corpus
 from ppi_spark.formats.corpora.pair_documents import read_pair_documents
@@ -25,10 +24,11 @@ from ppi_spark.pairs.training.examples import Examples
 from ppi_spark.pairs.training.fitting import fit
 from ppi_spark.pairs.training.learning import ROUNDS, TREE_PARAMETERS
 from ppi_spark.pairs.training.recipe import Corpus, Recipe
-from ppi_spark.spark.boosting import Batch, Boosting
+from ppi_spark.spark.boosting import Boosting, TrainingRows
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
 from ppi_spark.store.files import read_parquet, write_parquet
+from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.store import Store
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.trees import Trees
@@ -70,15 +70,22 @@ class FeatureTable(NamedTuple):
         write_parquet([table], table.schema, file)
 
 
+StoreReading = Callable[[Snapshot, Tally], Corpus]
+"""Gives the pairs that curators have decided."""
+
+
 @dataclass(frozen=True)
 class CorpusReader:
     texts: Mapping[str, str]
     """By PMID, for labelled records that have none."""
     excluded: set[str]
     tally: Tally
+    of_store: StoreReading
 
     @classmethod
-    def of(cls, articles: Sequence[Location], tests: Sequence[Location], tally: Tally) -> "CorpusReader":
+    def of(
+        cls, articles: Sequence[Location], tests: Sequence[Location], tally: Tally, of_store: StoreReading
+    ) -> "CorpusReader":
         texts = {
             str(row["pmid"]): f"{row['title']}\n{row['abstract'] or ''}"
             for file in articles
@@ -86,13 +93,18 @@ class CorpusReader:
             .select(["pmid", *TEXT_COLUMNS])
             .to_pylist()
         }
-        return cls(texts, {str(pmid) for file in tests for pmid in read_pmids(file, Tally()).tolist()}, tally)
+        return cls(
+            texts,
+            {str(pmid) for file in tests for pmid in read_pmids(file, Tally()).tolist()},
+            tally,
+            of_store,
+        )
 
     def read(self, location: Location) -> Corpus:
         """Labelled sentences in XML, texts with pairs of names in JSON lines, standoff files, or a store."""
         if location.is_folder():
             if Store(location).manifest_files():
-                return decided_documents(Store(location).snapshot(), self.tally)
+                return self.of_store(Store(location).snapshot(), self.tally)
             if any(file.suffix in (".a1", ".ann") for file in location.list(recursive=True)):
                 return read_pair_events(location, self.tally)
         elif location.exists():
@@ -141,12 +153,12 @@ def train_on_spark(
             shared.delete()
 
 
-def _batch(table: pa.Table) -> Batch:
+def _batch(table: pa.Table) -> TrainingRows:
     examples = Examples.from_table(table)
     height, width = examples.measures.shape
     columns = np.tile(np.arange(width, dtype=np.int32), height)
     rows = SparseRows(np.arange(height + 1) * width, columns, examples.measures.ravel(), width)
-    return Batch(rows, examples.labels, examples.weights, np.zeros(height, bool))
+    return TrainingRows(rows, examples.labels, examples.weights, np.zeros(height, bool))
 
 
 def _checksum(corpus: Corpus) -> str:

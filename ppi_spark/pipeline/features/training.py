@@ -12,7 +12,7 @@ from ppi_spark.errors import InputError
 from ppi_spark.evaluation.draws import uniform_draws
 from ppi_spark.pipeline.features import tables
 from ppi_spark.pipeline.features.labels import FITTING, by_class
-from ppi_spark.spark.boosting import Batch, Boosting
+from ppi_spark.spark.boosting import Boosting, TrainingRows
 from ppi_spark.storage import Location, parquet_parts
 from ppi_spark.store.files import read_parquet, row_groups
 from ppi_spark.trees import Trees
@@ -137,10 +137,12 @@ def _fitted(
     )
 
 
-def _tree_batch(weightings: Mapping[str, Weighting], columns: NDArray[np.int32], table: pa.Table) -> Batch:
+def _tree_batch(
+    weightings: Mapping[str, Weighting], columns: NDArray[np.int32], table: pa.Table
+) -> TrainingRows:
     """Rows weigh the same here: the sample's balance suits trees, and calibration restores the store's."""
     rows = {
         name: own.apply(tables.row_counts(table, name, len(own.scales))) for name, own in weightings.items()
     }
     labels, validation = table["label"].to_numpy(), table["validation"].to_numpy()
-    return Batch(integration.tree_rows(rows, columns), labels, np.ones(len(table)), validation)
+    return TrainingRows(integration.tree_rows(rows, columns), labels, np.ones(len(table)), validation)

@@ -22,7 +22,7 @@ _SMALL_GRADIENT = 2e-3
 
 
 @dataclass(frozen=True)
-class Examples:
+class TokenExamples:
     features: Numbers
     """A row of feature numbers for each token, with -1 for none."""
     feature_count: int
@@ -43,7 +43,9 @@ class Schedule:
     """Added to the score of every wrong label, so that the right one learns to win clearly."""
 
 
-def fit_crf(examples: Examples, legal: Flags, schedule: Schedule, seed: int) -> tuple[Floats32, Floats32]:
+def fit_crf(
+    examples: TokenExamples, legal: Flags, schedule: Schedule, seed: int
+) -> tuple[Floats32, Floats32]:
     """Feature weights and transitions, by AdaGrad, averaged over the later half of the epochs."""
     count = examples.feature_count
     weights = np.zeros((count * (1 + examples.auxiliary.any()), legal.shape[1]), np.float32)

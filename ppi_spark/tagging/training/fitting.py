@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags, Floats32
 from ppi_spark.kernels import Offsets
-from ppi_spark.tagging.training.crf import Examples, LabelSets, Schedule, fit_crf
+from ppi_spark.tagging.training.crf import LabelSets, Schedule, TokenExamples, fit_crf
 from ppi_spark.tagging.weights import WEIGHT_STEPS, Keys, WordTable
 from ppi_spark.text.vocabulary import Vocabulary
 
@@ -32,7 +32,7 @@ def fit_weights(
     """
 
     def fit(kept: Keys, schedule: Schedule) -> tuple[Floats32, Floats32]:
-        examples = Examples(_numbered(keys, kept), len(kept), allowed, sentence_offsets, auxiliary)
+        examples = TokenExamples(_numbered(keys, kept), len(kept), allowed, sentence_offsets, auxiliary)
         return fit_crf(examples, legal, schedule, seed)
 
     distinct, counts = np.unique(keys, return_counts=True)

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ppi_spark.formats.corpora.tagged_text import UNTYPED, Passage, Span, TaggedText
+from ppi_spark.formats.corpora.tagged_text import UNTYPED, Span, TaggedPassage, TaggedText
 from ppi_spark.tagging.labels import BEGINS, COMPLEX, ENDS, FAMILY, INSIDE, OTHER, OUTSIDE, PROTEIN, SINGLE
 from ppi_spark.tagging.training.crf import LabelSets
 from ppi_spark.tagging.training.projection import ANY_LABEL, Projection
@@ -116,7 +116,7 @@ def with_swapped_names(corpus: TaggedText, names: Sequence[str], seed: int) -> T
             if start <= one.start and one.end <= end
         ]
         passages.append(
-            Passage(source.document, source.text[start:at] + name + source.text[until:end], moved)
+            TaggedPassage(source.document, source.text[start:at] + name + source.text[until:end], moved)
         )
     return replace(
         corpus, name=f"{corpus.name}, with names swapped in", passages=passages, are_sentences=True

@@ -12,7 +12,7 @@ from ppi_spark.text.normalise import Normalised
 from ppi_spark.text.rows import Terms
 from ppi_spark.text.strings import spell_strings, string_keys
 from ppi_spark.text.vocabulary import Vocabulary
-from ppi_spark.text.words import Spans, word_keys, word_spans
+from ppi_spark.text.words import ByteSpans, word_keys, word_spans
 
 _WORDS = {"unigrams": 1, "bigrams": 2}
 
@@ -33,14 +33,14 @@ class TextTerms(NamedTuple):
             return string_keys(texts, self.string_length)
         return word_keys(texts, _WORDS[self.family])
 
-    def spans(self, texts: Normalised) -> Spans:
+    def spans(self, texts: Normalised) -> ByteSpans:
         """Where each of the terms lies."""
         if not self.keys_spell:
             return word_spans(texts, _WORDS[self.family])
         windows = np.maximum(np.diff(texts.offsets) - self.string_length + 1, 0)
         offsets = offsets_of(windows)
         starts = np.arange(offsets[-1]) + np.repeat((texts.offsets - offsets)[:-1], windows)
-        return Spans(starts, starts + self.string_length, offsets)
+        return ByteSpans(starts, starts + self.string_length, offsets)
 
     def spell(self, keys: NDArray[np.int64], texts: Normalised) -> pa.Array:
         """The terms with these distinct keys, each of which occurs in the texts."""

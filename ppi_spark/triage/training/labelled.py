@@ -1,6 +1,5 @@
 """Labelled articles from files, and what a model records of those files."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -12,6 +11,7 @@ from ppi_spark.arrays import Floats, Ids, Indices
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
 from ppi_spark.formats.reading import TITLE_ONLY
+from ppi_spark.model_folder import checksum
 from ppi_spark.storage import Location
 from ppi_spark.triage.training.examples import Role
 
@@ -82,10 +82,3 @@ def describe_sources(files: Mapping[str, Sequence[Location]]) -> list[dict[str, 
         for role in files
         for given in files[role]
     ]
-
-
-def checksum(given: Location) -> str:
-    digest = hashlib.sha256()
-    for file in given.list(recursive=True) if given.is_folder() else [given]:
-        digest.update(file.read_bytes())
-    return digest.hexdigest()

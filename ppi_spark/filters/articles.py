@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags
 from ppi_spark.errors import InputError
+from ppi_spark.filters import matching
 from ppi_spark.formats.documents import Tally
-from ppi_spark.pipeline import matching
 from ppi_spark.storage import Location
 
 if TYPE_CHECKING:
