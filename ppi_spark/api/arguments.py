@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from ppi_spark.errors import InputError
 from ppi_spark.storage import Location
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -13,6 +14,13 @@ Paths: TypeAlias = Path | Iterable[Path]
 def listed(given: Paths) -> list[str]:
     """One name is a list of one, and not of its letters."""
     return [*map(str, [given] if isinstance(given, str | os.PathLike) else given)]
+
+
+def gene_list(given: Paths | None) -> list[str]:
+    """An empty list is refused, since no list at all asks for every pair."""
+    if given is not None and not (names := listed(given)):
+        raise InputError("the list of genes is empty")
+    return [] if given is None else names
 
 
 def location(given: Path | None) -> Location | None:

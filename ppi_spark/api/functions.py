@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 import pyarrow as pa
 
-from ppi_spark.api.arguments import Path, Paths, listed, location, locations
+from ppi_spark.api.arguments import Path, Paths, gene_list, listed, location, locations
 from ppi_spark.errors import InputError
 from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.batching import joined
@@ -182,8 +182,8 @@ def network(
     *,
     model: Path | None = None,
     genes: Paths = (),
-    among: Names = (),
-    partners_of: Names = (),
+    among: Paths | None = None,
+    partners_of: Paths | None = None,
     known: Paths = (),
     min_articles: int = 1,
     orthologues: bool = False,
@@ -195,7 +195,7 @@ def network(
     from ppi_spark.pipeline.pair_search import PairSearch
 
     models = Models(ModelOptions(pair_model=None if model is None else str(model), genes=listed(genes)))
-    search = PairSearch.of(models, listed(among), listed(partners_of))
+    search = PairSearch.of(models, gene_list(among), gene_list(partners_of))
     edges = Network(search, locations(known), min_articles, orthologues, hedged)
     documents = table_documents(
         as_table(articles), "the articles", "the article at position {}".format, False

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.api.arguments import Path, Paths, listed, locations
+from ppi_spark.api.arguments import Path, Paths, gene_list, listed, locations
 from ppi_spark.errors import InputError
 from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.batching import joined
@@ -61,9 +61,9 @@ class StoreReader:
         """One row for each searched article and detection method."""
         return joined(self.batches("methods", filters), TABLES["methods"])
 
-    def lookup(self, pmids: Iterable[int]) -> pa.Table:
+    def lookup(self, pmids: int | Iterable[int]) -> pa.Table:
         """The documents that the store has of these."""
-        return self.snapshot.lookup(np.fromiter(pmids, np.int64))
+        return self.snapshot.lookup(np.fromiter([pmids] if isinstance(pmids, int | str) else pmids, np.int64))
 
     def batches(
         self, table: Table, filters: Filters | None = None, top: int | None = None
@@ -101,8 +101,8 @@ class StoreReader:
         self,
         filters: Filters | None = None,
         *,
-        among: Paths = (),
-        partners_of: Paths = (),
+        among: Paths | None = None,
+        partners_of: Paths | None = None,
         known: Paths = (),
         min_articles: int = 1,
         orthologues: bool = False,
@@ -119,7 +119,7 @@ class StoreReader:
 
     def coverage(self, genes: Paths, filters: Filters | None = None, *, scan: bool = False) -> pa.Table:
         """For each gene, how many articles mention it, and how many have a pair with it."""
-        search = self._search((), genes, filters, scan)
+        search = self._search(None, genes, filters, scan)
         for _ in search.in_store(self.snapshot, LocalRunner()):
             pass
         return search.coverage()
@@ -170,10 +170,12 @@ class StoreReader:
         sources = [Location.parse(str(one)) for one in files] if is_files else [as_table(decisions)]
         return len(record(self.snapshot.root, sources, curator).rows)
 
-    def _search(self, among: Paths, partners_of: Paths, filters: Filters | None, scan: bool) -> PairSearch:
+    def _search(
+        self, among: Paths | None, partners_of: Paths | None, filters: Filters | None, scan: bool
+    ) -> PairSearch:
         from ppi_spark.pipeline.models import Models
         from ppi_spark.pipeline.pair_search import PairSearch
 
         return PairSearch.of(
-            Models(snapshot=self.snapshot), listed(among), listed(partners_of), filters, scan
+            Models(snapshot=self.snapshot), gene_list(among), gene_list(partners_of), filters, scan
         )

@@ -19,7 +19,7 @@ from ppi_spark.formats.writing import write_tables
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pipeline.digest import write_digest
-from ppi_spark.pipeline.news import relevant_arrivals
+from ppi_spark.pipeline.news import arrivals_of_night, relevant_arrivals
 from ppi_spark.spark.runner import Runner, Shared
 from ppi_spark.storage import Location
 from ppi_spark.store.files import read_parquet, write_parquet
@@ -75,16 +75,22 @@ class Lists:
             manifest.with_segments(listed), retired=[], behind=False, nights=[*manifest.nights, entry]
         )
 
-    def make_again(self, lost: Collection[Location]) -> None:
+    def make_again(self, lost: Collection[Location]) -> Manifest:
         """Write the lost files of past lists, from the record of what each night announced."""
-        announced = self.snapshot.announced()
-        for night in self.snapshot.nights:
-            if gone := {*night.tables, night.digest}.intersection(lost):
-                own = announced.filter(announced["night"].to_numpy() == night.number)
-                articles = in_order(self.snapshot.lookup(_ids(own), ARTICLES.names))
-                notice = f"This list was lost, and made again from the store as it was on {date.today()}."
-                self._write(night, articles, ANNOUNCED.empty_table(), [notice], only=gone)
-                self.tally[MADE_AGAIN] += len(gone)
+        snapshot = self.snapshot
+        announced = recorded = snapshot.announced()
+        for night, entry in zip(snapshot.nights, snapshot.manifest.nights, strict=True):
+            if not (gone := {*night.tables, night.digest}.intersection(lost)):
+                continue
+            own = _ids(announced)[announced["night"].to_numpy() == night.number]
+            if entry.articles and not len(own):
+                own = np.setdiff1d(arrivals_of_night(snapshot, night.number), _ids(announced))
+                announced = pa.concat_tables([announced, announced_rows(snapshot.lookup(own), night.number)])
+            notice = f"This list was lost, and made again from the store as it was on {date.today()}."
+            articles = in_order(snapshot.lookup(own, ARTICLES.names))
+            self._write(night, articles, ANNOUNCED.empty_table(), [notice], only=gone)
+            self.tally[MADE_AGAIN] += len(gone)
+        return snapshot.manifest if announced is recorded else snapshot.with_announced(announced)
 
     def _write(
         self,

@@ -36,6 +36,10 @@ class Selection:
     top: int | None = None
     night: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.top is not None and self.top < 1:
+            raise InputError(f"top must be 1 or more, and is {self.top}")
+
     @property
     def schema(self) -> pa.Schema:
         return TABLES[self.table]

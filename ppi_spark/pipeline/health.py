@@ -1,5 +1,6 @@
 """Says when a store needs a person."""
 
+import os
 import shutil
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -103,6 +104,14 @@ class Health:
         for path in (path for path in inputs if path and path.startswith("inputs/")):
             if not (snapshot.root / path).exists():
                 found.append(f"the store's copy {snapshot.root / path} is gone; restore it from a backup")
+        if (
+            snapshot.root.is_local
+            and os.name == "posix"
+            and os.statvfs(snapshot.root.uri).f_flag & os.ST_RDONLY
+        ):
+            found.append(
+                "the store's filesystem is read-only here, so a night can neither run nor say that it failed"
+            )
         if snapshot.root.is_local and shutil.disk_usage(snapshot.root.uri).free < LEAST_FREE_BYTES:
             found.append("the store's disk is full; `ppi-spark vacuum` reclaims what nothing uses")
         return found

@@ -1,6 +1,5 @@
 """Decides which articles are news: relevant, and not yet on a list or in the backlog."""
 
-from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 
@@ -83,12 +82,32 @@ def _owed_by_new_baseline(snapshot: Snapshot, runner: Runner) -> Ids:
 
 def _held_before(ids: Shared[Ids], part: Part) -> tuple[Ids, Ids, Ids]:
     """Which ids a retired segment holds: at all, as an unlisted update, and as relevant in the backlog."""
-    with suppress(InputError):  # A damaged file of an old baseline has no source, and must not stop the list.
+    is_update = _is_unlisted_update(part.segment)
+    try:
         rows = part.read(
             "documents", ["record_id", "relevant"], Rows(record_ids=ids.value, superseded_too=True)
         )
-        held = rows["record_id"].to_numpy()
-        if _is_unlisted_update(part.segment):
-            return held, held, _NO_IDS
-        return held, _NO_IDS, held[np.asarray(rows["relevant"].fill_null(False))]
-    return _NO_IDS, _NO_IDS, _NO_IDS
+    except InputError:
+        # A lost file of an old baseline has no source. It may have held any id in its range.
+        possible = part.segment.in_range(ids.value)
+        return (_NO_IDS, possible, _NO_IDS) if is_update else (possible, _NO_IDS, possible)
+    held = rows["record_id"].to_numpy()
+    return (
+        (held, held, _NO_IDS)
+        if is_update
+        else (held, _NO_IDS, held[np.asarray(rows["relevant"].fill_null(False))])
+    )
+
+
+def arrivals_of_night(snapshot: Snapshot, night: int) -> Ids:
+    """The relevant articles that a past night's files brought, for when its list and its record are both lost."""
+    rows = Rows(snapshot.threshold, superseded_too=True)
+    own, earlier = [_NO_IDS], [_NO_IDS]
+    for part in snapshot.parts:
+        if 0 < part.segment.listed <= night:
+            is_own = part.segment.listed == night and part.segment.source.folder != BASELINE
+            (own if is_own else earlier).append(
+                part.read("articles", ["record_id"], rows)["record_id"].to_numpy()
+            )
+    ids = distinct(*own)
+    return ids[~among(ids, distinct(*earlier))]

@@ -106,8 +106,8 @@ class Nightly:
         known = KnownPairs.load(files, self.models.genes, tally) if files else None
         lists = Lists(snapshot, self.models.triage.fast, self.models.genes, known, tally)
         if lost:
-            lists.make_again(lost)
-        return lists.announce(runner) if is_due else snapshot.manifest
+            lists = replace(lists, snapshot=Snapshot(snapshot.root, lists.make_again(lost)))
+        return lists.announce(runner) if is_due else lists.snapshot.manifest
 
     def _is_ordinary(self, snapshot: Snapshot, plan: Plan) -> bool:
         """Whether the night is just a few files for the fast models, on a disk, with no old work to redo."""

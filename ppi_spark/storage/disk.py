@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 # How Linux, macOS, Windows and FUSE drivers say that a filesystem lacks an operation.
+_CANNOT_WRITE = {errno.ENOSPC, errno.EROFS, errno.EACCES}
 _UNSUPPORTED = {errno.EPERM, errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
 
 
@@ -72,14 +73,22 @@ def publish(path: str, replace: bool) -> Iterator[Path]:
         (os.replace if replace else _link)(partial, target)
         if os.name == "posix":  # Windows cannot open a folder.
             _flush(target.parent, os.O_RDONLY)
+    except OSError as error:
+        if error.errno in _CANNOT_WRITE and error.filename in (None, str(partial)):
+            raise OSError(error.errno, os.strerror(error.errno), path) from None
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # It may be missing, or on a disk that is read-only.
+            partial.unlink()
 
 
 def require_exclusive_create(folder: str) -> None:
     first = _nearest_folder(Path(folder)) / partial_name()
     second = first.with_name(partial_name())
-    first.touch()
+    try:
+        first.touch()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, folder) from None
     try:
         _link(first, second)
         second.unlink()

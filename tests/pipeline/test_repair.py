@@ -159,6 +159,30 @@ def test_a_lost_nights_folder_stops_nothing_and_is_made_again(night, mirror, cli
     cli("status", "--store", store, "--check")
 
 
+def test_a_list_is_made_again_even_if_the_record_of_it_is_lost_too(night, mirror, cli, store):
+    for folder in (*store.glob("nights/00002*"), store / "data"):
+        shutil.rmtree(folder)
+    mirror.update(3, relevant(4), relevant(5))
+    night()
+    assert [[row["pmid"] for row in exported(cli, "articles", store, "--night", n)] for n in (2, 3)] == [
+        [4],
+        [5],
+    ]
+    assert queued(cli, store) == [4, 5]
+
+
+def test_a_restore_at_the_new_year_does_not_announce_the_old_backlog(night, mirror, cli, store):
+    mirror.update(3, relevant(5))
+    mirror.update(5, relevant(7))
+    night(code=3)
+    for folder in (store / "data", mirror.root):
+        shutil.rmtree(folder)
+    mirror.baseline(1, *map(relevant, (2, 4, 5, 6, 7)), year=27)
+    mirror.update(2, relevant(8), year=27)
+    night()
+    assert latest_list(cli, store) == [5, 6, 7, 8]
+
+
 def test_a_damaged_list_does_not_stop_its_delivery(night, store, tmp_path):
     next(store.glob("nights/00001*/articles.parquet")).write_bytes(b"cut off")
     night("--out", tmp_path / "lists")

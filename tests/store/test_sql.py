@@ -90,6 +90,14 @@ def test_a_table_that_is_behind_or_damaged_is_named(cli, store, mirror):
     assert f"{damaged} cannot be read" in cli("sql", "from documents", "--store", store, code=3).err
 
 
+def test_the_api_refuses_what_it_could_only_misread(store):
+    opened = ppi_spark.open_store(store)
+    assert (len(opened.lookup("45")), len(opened.lookup(4))) == (0, 1)
+    for call in (lambda: opened.network(partners_of=[]), lambda: opened.articles(top=-1)):
+        with pytest.raises(ppi_spark.PpiSparkError):
+            call()
+
+
 def test_the_api_has_the_queue_the_network_and_decisions(cli, store):
     opened = ppi_spark.open_store(store)
     assert opened.queue(backlog=True, spot_checks=0)["pmid"].to_pylist() == [4]
