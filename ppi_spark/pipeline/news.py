@@ -100,7 +100,7 @@ def _held_before(ids: Shared[Ids], part: Part) -> tuple[Ids, Ids, Ids]:
 
 
 def arrivals_of_night(snapshot: Snapshot, night: int) -> Ids:
-    """The relevant articles that a past night's files brought, for when its list and its record are both lost."""
+    """The relevant articles of a past night's files, for when its list and its record are both lost."""
     rows = Rows(snapshot.threshold, superseded_too=True)
     own, earlier = [_NO_IDS], [_NO_IDS]
     for part in snapshot.parts:
