@@ -54,11 +54,12 @@ def environment_without_java(folder, url):
     (folder / "bin").mkdir()
     (folder / "bin" / "ppi-spark").symlink_to(Path(sys.executable).with_name("ppi-spark"))
     (folder / "bin" / "pyspark.py").write_text("raise ImportError('the guide must not need Spark')")
-    (folder / "servers.toml").write_text(f'eutils-url = "{url}"\nncbi-url = "{url}"\nhgnc-url = "{url}"\n')
+    (folder / "servers.toml").write_text(f'eutils-url = "{url}"\nncbi-url = "{url}"\n')
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("JAVA", "NCBI"))}
     own = {
         "PATH": folder / "bin",
         "PYTHONPATH": folder / "bin",
+        "XDG_DATA_HOME": folder / "data",
         "PPI_SPARK_SETTINGS": folder / "servers.toml",
     }
     return kept | {name: str(path) for name, path in own.items()} | {"NCBI_API_KEY": "made-up-key"}

@@ -16,7 +16,7 @@ ROWS = [
     claim(8, "ATM", "TP53", "𝛼 phosphorylates", type="phosphorylation", enzyme="a", score=0.99),
     claim(9, "TP53", "NF-κB", b_kind="complex", score=0.7, cited=True),
     claim(10, "TP53", MARKUP, score=0.6, title=MARKUP),
-    claim(11, "TP53", "TP53", score=0.8, b_start=100, b_end=104),
+    claim(11, "TP53", "TP53", score=0.75, b_start=100, b_end=104),
 ]
 
 
@@ -68,7 +68,7 @@ def from_question_to_figure(tab):
     tab.fill("#search", "nf-kappaB")
     assert sorted(labels(tab)) == ["NF-κB", "TP53"]
     tab.fill("#search", "")
-    tab.fill("#least", "0.42")
+    tab.fill("#least", str(float(tab.locator("#rows .score").nth(1).inner_text())))
     assert listed(tab) == ["TP53 – MDM2", "TP53 – ATM"]
     assert tab.inner_text("#count") == "2 pairs drawn. The filters hide 3."
     tab.fill("#least", "0")
