@@ -41,6 +41,8 @@ _PATTERNS = {
     "pair_key": "pairkey",
     "correction": "correction",
 }
+_OF_A_CITATION = "title|journal|author|abstract|year|doi|volume|citation"
+_PERHAPS_WHO = "(?:full|first|last|given|family|sur)?names?|by|e?mail(?:address)?|login|member|student|expert"
 _PLAIN_NAMES = ("curator", "reviewer", "screener", "decided at", "note", "notes", "comment", "comments")
 _OWN_WORDS = {word: word for word in (CURATED, WITHDRAWN, CORRECT)}
 _OWN_WORDS |= dict.fromkeys((UNSURE, "maybe", "unclear", "?"), UNSURE)
@@ -105,7 +107,18 @@ def _columns(sheet: Sheet, source: str) -> dict[str, str]:
         if len(matching) > 1 and not plain:
             raise InputError(f"{source}: {' or '.join(matching)} could be the {column}; name one so")
         found[column] = plain or next(iter(matching), None)
+    found["decided_at"] = found["decided_at"] or _plain_date(sheet, found["pmid"] or found["record_id"])
     return {column: name for column, name in found.items() if name}
+
+
+def _plain_date(sheet: Sheet, article: str | None) -> str | None:
+    """Beside a title or a journal, `Date` may be the article's own, unless one article has two."""
+    names = sheet.table.column_names
+    date = find_column(names, ("date", "date time", "time", "when", "day"))
+    if not (date and article) or not any(re.search(_OF_A_CITATION, column_key(name)) for name in names):
+        return date
+    dates = sheet.table.group_by([article, date]).aggregate([])
+    return date if len(dates) > len(dates[article].unique()) else None
 
 
 def _answers(cells: pa.ChunkedArray, sheet: Sheet) -> list[str | None]:
@@ -144,6 +157,11 @@ def _check_one_curator(rows: pa.Table, sheet: Sheet, columns: dict[str, str]) ->
         place = sheet.place(rows["curator"].to_pylist().index(None))
         raise InputError(f"{place}: names no curator, as other rows do; fill it in, or give --curator")
     unread = sheet.table.drop_columns(list(columns.values()))
+    for name in unread.column_names:
+        if re.fullmatch(_PERHAPS_WHO, column_key(name)) and any(unread[name].to_pylist()):
+            raise InputError(
+                f"{sheet.place(0)}: if {name} says who decided, name that column curator; if not, give --curator"
+            )
     first_rows: dict[tuple, int] = {}
     for row, subject in enumerate(
         zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True)

@@ -25,7 +25,8 @@ LOGGED = pa.schema(
     ]
 )
 # The values of `origin`. A REPEAT is no decision: it notes that a sheet held an answer that was known.
-DATED, UNDATED, REPEAT, FORMAT_1 = "dated", "undated", "repeat", "format 1"
+# A DAY row had a date but no time, and was given one within that day.
+DATED, DAY, UNDATED, REPEAT, FORMAT_1 = "dated", "day", "undated", "repeat", "format 1"
 
 _FORMAT_1_COLUMNS = pa.schema(list(DECISIONS)[:5])
 _FORMAT_1_CHECKPOINT = 50

@@ -1,14 +1,15 @@
 """Tells the new decisions of a file from those that the log holds already."""
 
+import getpass
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.curation.log_files import DATED, FORMAT_1, LOGGED, REPEAT, UNDATED, as_logged
+from ppi_spark.curation.log_files import DATED, DAY, FORMAT_1, LOGGED, REPEAT, UNDATED, as_logged
 from ppi_spark.curation.pair_keys import correction_fault, key_fault
 from ppi_spark.curation.verdicts import ACCEPT, CLOCK_SLACK, CORRECT, CURATED, REJECT, UNSURE, WITHDRAWN
 from ppi_spark.errors import InputError
@@ -59,7 +60,9 @@ def news_in(offer: DecisionSheet, log: pa.Table) -> pa.Table:
     known = log.filter(pc.is_in(log["record_id"], offer.rows["record_id"]))
     is_curated = pc.field("decision") == CURATED
     answers = _Answers(offer, known.filter(~is_curated), log)
-    news = pa.Table.from_pylist(list(answers.news(offer.rows.filter(~is_curated))), LOGGED)
+    news = pa.Table.from_pylist(
+        [*answers.news(offer.rows.filter(~is_curated)), *_renamed(offer, log)], LOGGED
+    )
     if not len(curated := offer.rows.filter(is_curated)):
         return news
     # Each release of a database repeats the last one's articles under another file name.
@@ -77,6 +80,9 @@ class _Answers:
     def __init__(self, offer: DecisionSheet, known: pa.Table, log: pa.Table) -> None:
         self._offer = offer
         self._copies = _earlier_copies(known, log) if offer.rows["decided_at"].null_count else set()
+        self._is_new_name = (
+            offer.rows["decided_at"].null_count and not pc.any(pc.equal(log["sheet"], offer.sheet)).as_py()
+        )
         self._logged: defaultdict[tuple, list[Row]] = defaultdict(list)
         for row in known.to_pylist():
             self._logged[_subject(row)].append(row)
@@ -88,25 +94,44 @@ class _Answers:
             row |= {"unnamed": not row["curator"], "curator": row["curator"] or offer.curator}
             # Of a curator's rows that have the same time, or none, the lowest in the sheet counts.
             lowest[_subject(row), row["curator"].lower(), row["decided_at"]] = row
-        for row in sorted(lowest.values(), key=lambda row: row["origin"] == UNDATED):
+        dated, undated = (
+            [row for row in lowest.values() if row["origin"] == one] for one in (DATED, UNDATED)
+        )
+        is_old_copy = self._is_new_name and all(map(self._was_said, undated))
+        for row in dated if is_old_copy else dated + undated:
             logged = self._logged[_subject(row)]
             news = self._dated(row, logged) if row["decided_at"] else self._undated(row, _own(row, logged))
             logged += news
             yield from news
 
+    def _was_said(self, row: Row) -> bool:
+        own = _own(row, self._logged[_subject(row)])
+        return any(old["origin"] in (UNDATED, REPEAT) and _answer(old) == _answer(row) for old in own)
+
     def _dated(self, row: Row, logged: list[Row]) -> list[Row]:
-        at_that_time = [old for old in logged if old["decided_at"] == row["decided_at"]]
+        start = row["decided_at"]
+        end = start + timedelta(days=start.astimezone().time() == time.min)
+        that_day = [old for old in logged if start <= old["decided_at"] <= end]
+        at_that_time = [
+            old
+            for old in that_day
+            if old["decided_at"] == start or (old["origin"] == DAY and old["decided_at"] < end)
+        ]
         own = [old for old in _own(row, at_that_time) if old["origin"] != REPEAT]
         # A cell may be changed and changed back while its date stays, so this sheet's last word counts.
         from_sheet = [old for old in own if old["sheet"] == row["sheet"]]
         if _answer(row) in map(_answer, from_sheet[-1:] or own):
             return []
+        if start < end:
+            # A date alone counts as later than what its curator had recorded that day when the sheet was saved.
+            before = (old["decided_at"] for old in _own(row, that_day) if old.get("save"))
+            last = max((one for one in before if one < end and one <= self._offer.saved_at), default=start)
+            return [row | {"decided_at": last, "origin": DAY}]
         # A page of release 0.1.0 could hand over one click twice, with and without a name.
-        is_click = bool(row["decided_at"].microsecond)
         twins = [
             old
             for old in at_that_time
-            if is_click and old["origin"] != UNDATED and _answer(old) == _answer(row)
+            if _is_click(row) and old["origin"] != UNDATED and _answer(old) == _answer(row)
         ]
         if row["unnamed"]:
             return [] if twins else [row]
@@ -134,6 +159,24 @@ class _Answers:
         return [row | {"origin": REPEAT} if standing and _answer(standing) == _answer(row) else row]
 
 
+def _renamed(offer: DecisionSheet, log: pa.Table) -> list[Row]:
+    """Withdraws what a sheet gave under the login, when it comes again with all of that under a name."""
+    assumed = log.filter((pc.field("sheet") == offer.sheet) & pc.field("unnamed")) if offer.sheet else log[:0]
+    if not len(assumed):
+        return []
+    login = getpass.getuser()
+    last = {_subject(old): old for old in assumed.to_pylist() if old["curator"] == login}
+    named = {
+        (_subject(row), row["decision"])
+        for row in offer.rows.to_pylist()
+        if (row["curator"] or offer.curator).lower() != login.lower()
+    }
+    standing = [old for old in last.values() if old["decision"] != WITHDRAWN]
+    if not all((_subject(old), old["decision"]) in named for old in standing):
+        return []
+    return [old | {"decision": WITHDRAWN, "origin": DATED} for old in standing if not _is_click(old)]
+
+
 def _earlier_copies(known: pa.Table, log: pa.Table) -> set[str]:
     """The undated sheets most of whose articles are in the offered one, which may be a renamed copy."""
 
@@ -144,6 +187,10 @@ def _earlier_copies(known: pa.Table, log: pa.Table) -> set[str]:
 
     whole = sizes(log)
     return {sheet for sheet, shared in sizes(known).items() if 2 * shared > whole[sheet]}
+
+
+def _is_click(row: Row) -> bool:
+    return row["origin"] in (DATED, FORMAT_1) and bool(row["decided_at"].microsecond)
 
 
 def _subject(row: Row) -> tuple:

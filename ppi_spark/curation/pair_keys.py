@@ -58,8 +58,9 @@ def correction_fault(text: str | None) -> str | None:
         correction = None
     if not (isinstance(correction, dict) and correction):
         return 'needs its correction as a JSON object, such as {"type": "cleavage"}'
+    menus: dict[str, list] = {"type": [*TYPES], "enzyme": ["a", "b", None], "method": [*terms()]}
     for field, value in correction.items():
-        choices = {"type": list(TYPES), "enzyme": ["a", "b", None], "method": list(terms())}.get(field)
+        choices = menus.get(field)
         if field in ("a", "b"):
             if not (isinstance(value, str) and 0 < len(value.strip()) <= _LONGEST_NAME):
                 return f"its correction needs a gene's name or id, as text, for {field}"

@@ -61,7 +61,7 @@ class Digest:
 
     def html(self, template: str = "digest/page.html", served: Row | None = None, **more: Any) -> str:
         """Another template may extend this one. `served` is that of the PageData."""
-        data = self.data() | {"served": served}
+        data: Row = self.data() | {"served": served}
         preview = data["articles"][:PREVIEW_ARTICLES]
         return render(
             template,

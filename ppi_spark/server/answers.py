@@ -38,11 +38,13 @@ Text = Annotated[str, Field(max_length=50_000)]
 
 
 class NetworkQuery(BaseModel):
-    partners_of: Text = Field("", description="Genes between commas: their pairs with any partner.")
-    among: Text = Field("", description="Genes between commas: the pairs among them.")
-    accepted: bool = Field(False, description="Only the pairs that curators have accepted or corrected.")
+    partners_of: Text = Field(default="", description="Genes between commas: their pairs with any partner.")
+    among: Text = Field(default="", description="Genes between commas: the pairs among them.")
+    accepted: bool = Field(
+        default=False, description="Only the pairs that curators have accepted or corrected."
+    )
     sentences: int | None = Field(
-        None, ge=1, le=MOST_SENTENCES, description="Past so many, edges lose their weakest."
+        default=None, ge=1, le=MOST_SENTENCES, description="Past so many, edges lose their weakest."
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ppi_spark import engine
-from ppi_spark.arrays import Ids
+from ppi_spark.arrays import Integers
 from ppi_spark.formats.documents import DOCUMENTS
 from ppi_spark.pages.network import CITATION
 from ppi_spark.pairs.question import GeneQuestion
@@ -61,13 +61,13 @@ class PairIndex:
         """Whether any searched article has one of the asked names."""
         return bool(np.any(question.is_asked(self._names)))
 
-    def pairs_of(self, record_ids: Ids) -> pa.Table:
+    def pairs_of(self, record_ids: Integers) -> pa.Table:
         return self._of_articles("pairs", record_ids).cast(STORED_INTERACTIONS)
 
-    def citations(self, record_ids: Ids) -> pa.Table:
+    def citations(self, record_ids: Integers) -> pa.Table:
         return self._of_articles("citations", record_ids).cast(pa.schema(map(DOCUMENTS.field, CITATION)))
 
-    def _of_articles(self, table: str, record_ids: Ids) -> pa.Table:
+    def _of_articles(self, table: str, record_ids: Integers) -> pa.Table:
         wanted = pa.table({"record_id": pa.array(record_ids, pa.int64())})
         return self._query(f"from {table} semi join wanted using (record_id)", wanted=wanted)
 

@@ -85,7 +85,8 @@ def test_an_export_restores_lost_decisions(desk, cli, tmp_path):
         (HEADER + "1,1,accept,A,02/03/2026,\n", "row 2: '02/03/2026' could have its day or its month first"),
         (HEADER + "1,1,accept,A,2072-03-02,\n", "is in the future"),
         ("pmid,decision,curator\n1,accept,Ann\n1,reject,\n", "row 3: names no curator"),
-        ("pmid,decision,Name\n1,accept,Ann\n1,reject,Bob\n", "If Name says who decided"),
+        ("pmid,decision,Name\n1,accept,Ann\n2,reject,Bob\n", "if Name says who decided"),
+        ("pmid,decision,Desk\n1,accept,Ann\n1,reject,Bob\n", "If Desk says who decided"),
         ("pmid,decision,Reviewer 1,Reviewer 2\n1,accept,Ann,Bob\n", "could be the curator"),
         ("pmid,decision,decision\n1,accept,reject\n", "all hold decisions"),
         ("pmid,decision\n1,correct\n", "not a decision on an article"),
@@ -154,7 +155,7 @@ def test_a_sheet_that_first_only_agreed_does_not_overrule_later(desk):
     assert answers(desk) == {1: "accept", 2: "reject"}
 
 
-@pytest.mark.parametrize("way", ["edited", "edited under one date", "saved as", "a sheet a day"])
+@pytest.mark.parametrize("way", ["edited", "edited under one date", "a sheet a day"])
 def test_a_curator_can_change_an_answer_and_change_it_back(desk, way):
     for day, answer in enumerate(["accept", "reject", "accept", "reject"], 1):
         date = "2026-03-01" if way == "edited under one date" else ""
@@ -162,6 +163,43 @@ def test_a_curator_can_change_an_answer_and_change_it_back(desk, way):
         name = "sheet.csv" if way.startswith("edited") else f"sheet {day}.csv"
         desk(HEADER + f"1,1,{answer},A,{date},\n{other},,accept,A,,\n", name=name, saved=day)
         assert answers(desk)[1] == answer
+
+
+def test_a_copy_of_an_old_sheet_reverses_nothing_and_says_so(desk):
+    sheet = "pmid,decision,curator\n1,accept,A\n2,accept,A\n"
+    desk(sheet, saved=1)
+    desk(sheet.replace("1,accept", "1,reject"), saved=2)
+    assert "later decision (1)" in desk(sheet, name="Copy of given.csv", saved=3).err
+    assert answers(desk) == {1: "reject", 2: "accept"}
+
+
+@pytest.mark.parametrize(("more", "cell"), [("", ""), (",Title", ",A title")])
+def test_a_column_named_date_orders_the_decisions(desk, more, cell):
+    rows = f"1,accept,A,2026-03-05{cell}\n1,reject,A,2026-03-02{cell}\n"
+    desk(f"pmid,decision,curator,Date{more}\n{rows}")
+    assert answers(desk) == {1: "accept"}
+
+
+def test_an_articles_own_date_is_not_the_decisions(desk):
+    desk(HEADER + "1,1,accept,A,2026-03-02T09:00:00Z,\n", name="download.csv")
+    desk("pmid,Title,Date,decision,curator\n1,A title,2019-05-01,reject,A\n", saved=3)
+    assert answers(desk) == {1: "reject"}
+
+
+def test_a_date_without_a_time_corrects_that_days_click_once(desk):
+    noon = datetime(2026, 3, 2, 12, 0, 0, 500_000).astimezone().isoformat()
+    desk(HEADER + f"1,1,accept,A,{noon},\n", name="download.csv")
+    correction = HEADER + "1,1,reject,A,2026-03-02,\n"
+    desk(correction, saved=4)
+    assert answers(desk) == {1: "reject"}
+    assert "Recorded 0" in desk(correction, saved=5).err
+
+
+def test_a_sheet_given_again_with_a_name_leaves_nothing_under_the_login(desk):
+    sheet = "pmid,decision\n1,accept\n2,reject\n"
+    desk(sheet, saved=1)
+    desk(sheet, "--curator", "Ann", saved=1)
+    assert desk.standing() == [(1, "accept", "Ann", None), (2, "reject", "Ann", None)]
 
 
 @pytest.mark.parametrize(
