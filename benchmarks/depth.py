@@ -21,9 +21,7 @@ def main(data: Path) -> None:
     print(f"{len(articles):,} articles, {len(pairs):,} pairs")
     for share in SHARES:
         missed = np.average(of_pairs < share, weights=weights)
-        print(
-            f"{share} of the threshold: {np.mean(triage >= share):.1%} searched, {missed:.1%} of the pairs missed"
-        )
+        print(f"{share} of the threshold: {np.mean(triage >= share):.1%} searched, {missed:.1%} missed")
 
 
 if __name__ == "__main__":

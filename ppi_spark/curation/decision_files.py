@@ -160,7 +160,7 @@ def _check_one_curator(rows: pa.Table, sheet: Sheet, columns: dict[str, str]) ->
     for name in unread.column_names:
         if re.fullmatch(_PERHAPS_WHO, column_key(name)) and any(unread[name].to_pylist()):
             raise InputError(
-                f"{sheet.place(0)}: if {name} says who decided, name that column curator; if not, give --curator"
+                f"{sheet.place(0)}: if {name} says who decided, name it curator; if not, give --curator"
             )
     first_rows: dict[tuple, int] = {}
     for row, subject in enumerate(

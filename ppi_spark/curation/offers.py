@@ -123,7 +123,7 @@ class _Answers:
         if _answer(row) in map(_answer, from_sheet[-1:] or own):
             return []
         if start < end:
-            # A date alone counts as later than what its curator had recorded that day when the sheet was saved.
+            # A bare date comes after what its curator recorded that day, before the sheet was saved.
             before = (old["decided_at"] for old in _own(row, that_day) if old.get("save"))
             last = max((one for one in before if one < end and one <= self._offer.saved_at), default=start)
             return [row | {"decided_at": last, "origin": DAY}]
