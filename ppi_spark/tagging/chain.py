@@ -11,21 +11,21 @@ import numpy as np
 
 from ppi_spark.kernels import Bytes, Offsets, lean_kernel
 from ppi_spark.tagging.attributes import Attributes
-from ppi_spark.tagging.lanes import (
+from ppi_spark.tagging.templates import REACH, Line, Templates
+from ppi_spark.tagging.weights import WEIGHT_STEPS, WordTable, weight_of
+from ppi_spark.text.tokens import Numbers
+from ppi_spark.vectors.instructions import lowest_bit
+from ppi_spark.vectors.lanes import (
     FixedWidthMatrix,
     Matrix,
     above,
     add,
     as_rows,
-    first_lane,
     highest,
     load,
     maximum,
     store,
 )
-from ppi_spark.tagging.templates import REACH, Line, Templates
-from ppi_spark.tagging.weights import WEIGHT_STEPS, WordTable, weight_of
-from ppi_spark.text.tokens import Numbers
 
 ILLEGAL = -(1 << 20)
 """The transition score of a label that must not follow another."""
@@ -125,10 +125,10 @@ def _walk_forward(
         total = add(total, -highest(total))
         store(scores, row, total)
         left = live[row] = above(total, -_BEAM)
-        label = first_lane(left)
+        label = lowest_bit(left)
         reached = add(load(transitions, label), scores.matrix[row, label])
         while left := left & left - 1:
-            label = first_lane(left)
+            label = lowest_bit(left)
             reached = maximum(reached, add(load(transitions, label), scores.matrix[row, label]))
 
 
@@ -142,7 +142,7 @@ def _walk_back(token: Offsets, scores: Matrix, live: Offsets, transitions: Matri
             continue
         left, best, top = live[row], 0, ILLEGAL
         while left:
-            label = first_lane(left)
+            label = lowest_bit(left)
             score = scores[row, label] + (transitions[label, following] if following >= 0 else 0)
             if score > top:
                 best, top = label, score

@@ -10,11 +10,12 @@ from ppi_spark.arrays import Flags, Integers, ranges
 from ppi_spark.kernels import Bytes, Offsets, lean_kernel
 from ppi_spark.tagging.annotator import Annotator
 from ppi_spark.tagging.labels import POS_TAGS
-from ppi_spark.tagging.lanes import FixedWidthMatrix, above, add, as_rows, first_lane, highest, load
 from ppi_spark.tagging.moves import GAPS, PLACES, find_heads
 from ppi_spark.tagging.node_templates import AFTER_PHRASE, PHRASE_WORD, TAG, WORD, Hashes32, NodeTemplates
 from ppi_spark.tagging.weights import WordTable, weight_of
 from ppi_spark.text.tokens import Numbers, Tokens
+from ppi_spark.vectors.instructions import lowest_bit
+from ppi_spark.vectors.lanes import FixedWidthMatrix, above, add, as_rows, highest, load
 
 RELATIONS = (
     *("dep", "part", "root", "punct", "nsubj", "nsubjpass", "csubj", "dobj", "attr", "acomp", "oprd", "expl"),
@@ -132,7 +133,7 @@ def _best_relations(
         total = load(priors, heads[node] < 0)
         for template in range(len(features)):
             total = add(total, weight_of(weights, features[template, node]))
-        relations[node] = first_lane(above(total, highest(total) - 1))
+        relations[node] = lowest_bit(above(total, highest(total) - 1))
 
 
 @lean_kernel

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppi_spark.kernels import lean_kernel
-from ppi_spark.tagging.lanes import FixedWidthMatrix, Lanes, load
 from ppi_spark.text.tokens import Numbers
 from ppi_spark.text.vocabulary import Vocabulary
+from ppi_spark.vectors.lanes import FixedWidthMatrix, Lanes, load
 
 WEIGHT_STEPS = 24
 """A stored weight is the real one times this, rounded."""

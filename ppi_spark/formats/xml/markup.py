@@ -6,8 +6,8 @@ like a fault, and it is for the caller to tell the two apart.
 
 import numpy as np
 
-from ppi_spark.formats.xml.byte_masks import WIDTH, between, first
 from ppi_spark.kernels import Bytes, lean_kernel
+from ppi_spark.vectors.byte_masks import WIDTH, between, first
 
 _PADDING_LENGTH = 2 * WIDTH
 PADDING = bytes(_PADDING_LENGTH)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppi_spark.formats.xml.byte_masks import WIDTH
 from ppi_spark.kernels import Bytes, Offsets
+from ppi_spark.vectors.byte_masks import WIDTH
 
 _STEP = re.compile(r"(\w+)(?:\[@(\w+)(!?)=([\w-]+)\])?")
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppi_spark.formats.xml import markup
-from ppi_spark.formats.xml.byte_masks import WIDTH, between, count, differing, first
 from ppi_spark.formats.xml.markup import AMPERSAND, BAD_MARKUP, GREATER, LESS, NEWLINE, SLASH
 from ppi_spark.formats.xml.paths import WantedElements
 from ppi_spark.kernels import Bytes, Offsets, lean_kernel
+from ppi_spark.vectors.byte_masks import WIDTH, between, differing, first
+from ppi_spark.vectors.instructions import count_bits
 
 MAX_DEPTH = 256
 
@@ -73,8 +74,8 @@ def count_lines(data: Bytes, size: int) -> int:
     """The line feeds among the first `size` bytes."""
     lines, rest = 0, size % WIDTH
     for at in range(0, size - rest, WIDTH):
-        lines += count(between(data, at, NEWLINE, NEWLINE))
-    return lines + count(between(data, size - rest, NEWLINE, NEWLINE) & ((1 << rest) - 1))
+        lines += count_bits(between(data, at, NEWLINE, NEWLINE))
+    return lines + count_bits(between(data, size - rest, NEWLINE, NEWLINE) & ((1 << rest) - 1))
 
 
 @lean_kernel

@@ -16,12 +16,12 @@ from ppi_spark.errors import InputError
 from ppi_spark.formats.decoding import xml_encoding
 from ppi_spark.formats.fields import Fields
 from ppi_spark.formats.xml import markup, scan
-from ppi_spark.formats.xml.byte_masks import WIDTH
 from ppi_spark.formats.xml.markup import PADDING
 from ppi_spark.formats.xml.paths import Layout
 from ppi_spark.formats.xml.scan import FIELD, MAX_DEPTH, RECORD
 from ppi_spark.formats.xml.text import copy_text
 from ppi_spark.kernels import string_array
+from ppi_spark.vectors.byte_masks import WIDTH
 
 CHUNK_BYTES = 1 << 20
 BATCH_BYTES = 8 << 20

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppi_spark.formats.xml import markup
-from ppi_spark.formats.xml.byte_masks import between, copy, first
 from ppi_spark.formats.xml.markup import AMPERSAND, BANG, LESS, SPACE
 from ppi_spark.formats.xml.scan import END, FIELD, RECORD, START
 from ppi_spark.kernels import Bytes, Offsets, lean_kernel
+from ppi_spark.vectors.byte_masks import between, copy, first
 
 _CDATA_END_LENGTH = len("]]>")
 

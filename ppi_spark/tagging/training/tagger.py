@@ -15,7 +15,6 @@ from ppi_spark.progress import track
 from ppi_spark.tagging.attributes import token_attributes, word_attributes
 from ppi_spark.tagging.chain import ILLEGAL, Chain
 from ppi_spark.tagging.labels import BEGINS, OTHER, SINGLE
-from ppi_spark.tagging.lanes import BLOCK
 from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.tagging.templates import REACH, Line, Templates
 from ppi_spark.tagging.training.crf import LabelSets
@@ -34,6 +33,7 @@ from ppi_spark.tagging.training.projection import (
 from ppi_spark.tagging.weights import WEIGHT_STEPS, WordTable
 from ppi_spark.tagging.word_classes import WordClasses
 from ppi_spark.text.tokens import Tokens
+from ppi_spark.vectors.lanes import BLOCK
 
 
 class Lesson(NamedTuple):

@@ -1,18 +1,19 @@
 """A row of 16-bit scores, one for each label, that a kernel holds in vector registers.
 
 LLVM does not vectorise loops as short as a row of labels, so these few operations name its vector
-instructions directly. They work on any processor, and only inside kernels.
+instructions directly.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, NewType, cast
+from typing import Any, NamedTuple, NewType
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import NDArray
+
+from ppi_spark.vectors.instructions import as_bits, operation, repeated, vector_address
 
 Lanes = NewType("Lanes", object)
 Matrix = NDArray[np.int8] | NDArray[np.int16]
@@ -49,12 +50,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, lanes.register)
 
 
-def _operation(define: Callable[..., Any]) -> Any:
-    """`define` takes the types of the arguments. It gives the signature, and what writes the instructions."""
-    return cast(Any, intrinsic(define))
-
-
-@_operation
+@operation
 def load(_: Any, rows: Any, row: Any) -> Any:
     """`rows[row]`, widened to 16 bits."""
     lanes = _LanesType(BLOCK * len(rows[1]))
@@ -66,7 +62,7 @@ def load(_: Any, rows: Any, row: Any) -> Any:
     return lanes(rows, types.uintp), write
 
 
-@_operation
+@operation
 def store(_: Any, rows: Any, row: Any, lanes: Any) -> Any:
     """`rows[row] = lanes`."""
 
@@ -77,19 +73,18 @@ def store(_: Any, rows: Any, row: Any, lanes: Any) -> Any:
     return types.void(rows, types.uintp, lanes), write
 
 
-@_operation
+@operation
 def add(_: Any, lanes: Any, other: Any) -> Any:
     """`lanes + other`, which is a row or one number."""
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.add(
-            arguments[0], arguments[1] if other == lanes else _spread(builder, arguments[1], lanes)
-        )
+        addend = arguments[1] if other == lanes else repeated(builder, arguments[1], lanes.register.count)
+        return builder.add(arguments[0], addend)
 
     return lanes(lanes, lanes if other == lanes else types.int16), write
 
 
-@_operation
+@operation
 def maximum(_: Any, lanes: Any, other: Any) -> Any:
     """`np.maximum(lanes, other)`."""
 
@@ -99,7 +94,7 @@ def maximum(_: Any, lanes: Any, other: Any) -> Any:
     return lanes(lanes, lanes), write
 
 
-@_operation
+@operation
 def highest(_: Any, lanes: Any) -> Any:
     """`lanes.max()`."""
 
@@ -112,35 +107,22 @@ def highest(_: Any, lanes: Any) -> Any:
     return types.int16(lanes), write
 
 
-@_operation
+@operation
 def above(_: Any, lanes: Any, floor: Any) -> Any:
     """A number whose bit i says that `lanes[i] > floor`."""
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flags = builder.icmp_signed(">", arguments[0], _spread(builder, arguments[1], lanes))
-        bits = builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), ir.IntType(64))
+        floors = repeated(builder, arguments[1], lanes.register.count)
+        bits = as_bits(builder, builder.icmp_signed(">", arguments[0], floors))
         return builder.and_(bits, bits.type((1 << lanes.width) - 1))
 
     return types.int64(lanes, types.int16), write
 
 
-@_operation
-def first_lane(_: Any, bits: Any) -> Any:
-    """The place of the lowest bit that is set."""
-
-    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], cgutils.false_bit)
-
-    return types.int64(types.int64), write
-
-
 def _address(context: Any, builder: Any, kind: Any, rows: Any, row: Any) -> Any:
-    matrix, blocks = kind
-    array = context.make_array(matrix)(context, builder, builder.extract_value(rows, 0))
-    checked = getattr(config, "BOUNDSCHECK", False)
-    first = cgutils.get_item_pointer(context, builder, matrix, array, [row, row.type(0)], boundscheck=checked)
-    stored = ir.VectorType(ir.IntType(matrix.dtype.bitwidth), BLOCK * len(blocks))
-    return builder.bitcast(first, stored.as_pointer())
+    matrix, width = kind[0], BLOCK * len(kind[1])
+    at = builder.mul(row, row.type(width))
+    return vector_address(context, builder, matrix, builder.extract_value(rows, 0), at, width)
 
 
 def _resized(builder: Any, vector: Any, size: int) -> Any:
@@ -148,8 +130,3 @@ def _resized(builder: Any, vector: Any, size: int) -> Any:
     return builder.shuffle_vector(
         vector, vector.type(None), ir.VectorType(ir.IntType(32), size)([*range(size)])
     )
-
-
-def _spread(builder: Any, number: Any, lanes: _LanesType) -> Any:
-    first = builder.insert_element(lanes.register(None), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), first.type.count)(None))

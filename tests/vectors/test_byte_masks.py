@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppi_spark.formats.xml.byte_masks import WIDTH, between, copy, count, differing, first
+from ppi_spark.vectors.byte_masks import WIDTH, between, copy, differing, first
+from ppi_spark.vectors.instructions import count_bits
 
 
 @numba.njit(boundscheck=True)
 def look(data, at, low, high, target):
     copy(data, at, target, 1)
     mask = between(data, at, low, high)
-    return mask, first(mask), count(mask), differing(data, at, data, 0)
+    return mask, first(mask), count_bits(mask), differing(data, at, data, 0)
 
 
 @given(st.binary(min_size=2 * WIDTH), st.integers(0, WIDTH), st.integers(0, 255), st.integers(0, 255))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ppi_spark.kernels import kernel
-from ppi_spark.tagging.lanes import above, add, as_rows, highest, load, maximum, store
+from ppi_spark.vectors.lanes import above, add, as_rows, highest, load, maximum, store
 
 
 @kernel
