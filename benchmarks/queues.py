@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from benchmarks.harness import FILE_RECORDS, Bench
-from ppi_spark.curation.decisions import ACCEPT, DECISIONS, REJECT, DecisionLog, Offer
+from ppi_spark.curation.decisions import ACCEPT, DECISIONS, REJECT, DecisionLog, DecisionSheet
 from ppi_spark.formats.writing import write_tables
 from ppi_spark.storage import Location
 from ppi_spark.store.store import Store
@@ -59,5 +59,5 @@ def decide(store: Path, record_ids: np.ndarray, accepted: np.ndarray) -> None:
         {"record_id": record_id, "decision": ACCEPT if yes else REJECT, "curator": "A"}
         for record_id, yes in zip(record_ids, accepted, strict=True)
     ]
-    offer = Offer(pa.Table.from_pylist(rows, DECISIONS), datetime.now(UTC))
+    offer = DecisionSheet(pa.Table.from_pylist(rows, DECISIONS), datetime.now(UTC))
     DecisionLog(Location.parse(store)).append([offer])

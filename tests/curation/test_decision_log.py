@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ppi_spark.curation import log_files
-from ppi_spark.curation.decisions import DECISIONS, DecisionLog, Decisions, Offer, Saver
+from ppi_spark.curation.decisions import DECISIONS, DecisionLog, Decisions, DecisionSheet, Saver
 from ppi_spark.curation.recording import record
 from ppi_spark.errors import InputError
 from ppi_spark.storage import Location
@@ -64,7 +64,7 @@ def log_at(folder):
 def save_each(folder, record_ids):
     log = log_at(folder)
     for record_id in record_ids:
-        log.append([Offer(rows((record_id, "accept", "A", 0)), NOW)])
+        log.append([DecisionSheet(rows((record_id, "accept", "A", 0)), NOW)])
     return log
 
 

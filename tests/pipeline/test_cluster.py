@@ -20,7 +20,7 @@ import pytest
 from made_up import IRRELEVANT, RELEVANT, Mirror, deletion, exported, record, relevant
 from services import SECRET, aws_settings, free_port, running, seaweedfs, wait_until
 
-from ppi_spark.curation.decisions import DECISIONS, DecisionLog, Offer
+from ppi_spark.curation.decisions import DECISIONS, DecisionLog, DecisionSheet
 from ppi_spark.errors import ConflictError
 from ppi_spark.spark.java import require_java
 from ppi_spark.storage import Location
@@ -190,7 +190,7 @@ def test_decisions_recorded_on_s3_at_the_same_moment_are_all_kept(bucket):
 
     def decide(pmid):
         rows = pa.Table.from_pylist([{"record_id": pmid, "decision": "accept", "curator": "A"}], DECISIONS)
-        log.append([Offer(rows, datetime.now(UTC))])
+        log.append([DecisionSheet(rows, datetime.now(UTC))])
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(decide, range(1, 13)))
