@@ -2,15 +2,14 @@
 
 import argparse
 import importlib
-import os
 import random
 import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks import interfaces
+from benchmarks import DATA, interfaces
 from benchmarks.catalogue import GROUPS
-from benchmarks.harness import ROOT, Bench, print_row
+from benchmarks.harness import Bench, print_row
 
 # Each is a module with a `run`, about one question.
 STUDIES = ["tagging", "templates", "formats", "exports", "full_text", "rerank"]
@@ -30,11 +29,10 @@ def main() -> None:
     topics = given.topics or usual
     if unknown := set(topics) - {*usual, *LONG_STUDIES}:
         parser.error(f"no such topic: {', '.join(sorted(unknown))}")
-    data = Path(os.environ.get("PPI_SPARK_DATA", ROOT.parent / "shared" / "data"))
-    if not data.is_dir():
+    if not DATA.is_dir():
         parser.error("the inputs are made from the public corpora; set PPI_SPARK_DATA")
 
-    bench = Bench(given.work.resolve(), data.resolve(), given.records, given.seed)
+    bench = Bench(given.work.resolve(), DATA, given.records, given.seed)
     print(f"{bench.records:,} records, seed {bench.seed}")
     groups = [topic for topic in topics if topic in GROUPS]
     try:

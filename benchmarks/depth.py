@@ -1,19 +1,17 @@
-"""`python -m benchmarks.depth DATA`: what a gene question misses, by how far down a store searches."""
-
-import sys
-from pathlib import Path
+"""`python -m benchmarks.depth`: what a gene question misses, by how far down a store searches."""
 
 import numpy as np
 
 import ppi_spark
+from benchmarks import DATA
 from ppi_spark.store.schemas import PROMISING_SHARE
 
 SHARES = (1, 0.5, PROMISING_SHARE, PROMISING_SHARE / 2)
 
 
-def main(data: Path) -> None:
+def main() -> None:
     """Scores are probabilities, so their sum is the number of right pairs to expect."""
-    articles = ppi_spark.read(data / "medline" / "bulk")
+    articles = ppi_spark.read(DATA / "medline" / "bulk")
     triage = ppi_spark.score(articles)["score"].to_numpy() / ppi_spark.load_triage().threshold
     pairs = ppi_spark.extract(articles)
     pairs = pairs.filter(pairs["interacts"])
@@ -25,4 +23,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -6,15 +6,14 @@ No article and no pair of the test is used in the fit.
 """
 
 import lzma
-import os
 from collections import Counter
-from pathlib import Path
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from benchmarks import DATA
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.interactions import NETWORK
 from ppi_spark.formats.reading import read_documents
@@ -26,8 +25,7 @@ from ppi_spark.pairs.network import SCORE_TERMS, network_of
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import STORED_INTERACTIONS
 
-FOLDER = Path(os.environ.get("PPI_SPARK_DATA", "../shared/data"))
-DATA = Location.parse(FOLDER)
+CORPORA = Location.parse(DATA)
 TEST = ["triage/bc3_act/test", "triage/bc6_pm/test"]
 TRAINING = ["triage/bc3_act/train", "triage/bc3_act/dev", "triage/bc6_pm/train"]
 TRAINING += ["medline/bulk/general_sample", "medline/bulk/sequencing_methods"]
@@ -37,7 +35,7 @@ PRIOR_MEANS, PRIOR_SPREADS = np.array([0, 0, 0, 0, -2.0]), np.array([3, 1, 1, 1,
 
 
 def articles(names: list[str]) -> pa.Table:
-    return read_documents([DATA / f"{name}.jsonl.gz" for name in names], Counter(), labelled=False)
+    return read_documents([CORPORA / f"{name}.jsonl.gz" for name in names], Counter(), labelled=False)
 
 
 def human_edges(documents: pa.Table, extractor: Extractor) -> pa.Table:
@@ -52,10 +50,10 @@ def symbols(table: pa.Table, *columns: str) -> list[frozenset[str]]:
 
 
 def main() -> None:
-    with lzma.open(FOLDER / "curated/hetio_dag_interactions.tsv.xz") as stream:
+    with lzma.open(DATA / "curated/hetio_dag_interactions.tsv.xz") as stream:
         listed = csv.read_csv(stream, parse_options=csv.ParseOptions(delimiter="\t"))
     curated = set(symbols(listed, "source_symbol", "target_symbol"))
-    extractor = Extractor.load(None, GeneIndex.load([DATA / "genes/Homo_sapiens.gene_info.gz"]))
+    extractor = Extractor.load(None, GeneIndex.load([CORPORA / "genes/Homo_sapiens.gene_info.gz"]))
     tested, training = articles(TEST), articles(TRAINING)
     test = human_edges(tested, extractor)
     edges = human_edges(training.filter(~np.isin(training["pmid"], tested["pmid"])), extractor)

@@ -13,20 +13,20 @@ from pathlib import Path
 
 import psutil
 
-ROOT = Path(__file__).resolve().parent.parent
+from benchmarks import ROOT
+
 BIN = Path(sys.executable).parent
 FILE_RECORDS = 30_000
 
 
 @dataclass(frozen=True)
 class Timing:
-    """Seconds on the clock, the most resident memory of each kind of process, and the most shuffle files."""
+    """Seconds on the clock, and the most resident memory of each kind of process."""
 
     seconds: float
     driver_mib: int
     worker_mib: int
     jvm_mib: int
-    shuffle_mib: int
 
 
 @dataclass
@@ -42,8 +42,7 @@ class Bench:
         folder = self.work / f"mirror-{files}x{records}+{updates}-seed{self.seed}"
         if not (folder / "positives.txt").exists():
             sizes = "--files", files, "--records", records, "--updates", updates, "--seed", self.seed
-            tool = self.data.parent / "tools" / "make_medline.py"
-            subprocess.run([sys.executable, tool, folder, *map(str, sizes)], check=True)
+            subprocess.run([sys.executable, "-m", "benchmarks.mirror", folder, *map(str, sizes)], check=True)
         return folder
 
     def mirror_of(self, records: int) -> Path:
@@ -70,15 +69,13 @@ class Bench:
     def process(self, command: list[object], cores: int = 1) -> Timing:
         allowed = sorted(os.sched_getaffinity(0))[: cores or None]
         environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-        spark_files = self.scratch("spark")
-        environment["SPARK_LOCAL_DIRS"] = str(spark_files)
         pinned = ["taskset", "--cpu-list", ",".join(map(str, allowed)), *map(str, command)]
-        peaks, done = {"driver": 0, "worker": 0, "jvm": 0, "shuffle": 0}, threading.Event()
+        peaks, done = {"driver": 0, "worker": 0, "jvm": 0}, threading.Event()
         started = time.perf_counter()
         with psutil.Popen(
             pinned, cwd=ROOT, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
         ) as run:
-            watcher = threading.Thread(target=_watch, args=[run, spark_files, peaks, done])
+            watcher = threading.Thread(target=_watch, args=[run, peaks, done])
             watcher.start()
             complaint = run.communicate()[1].decode()
         seconds = time.perf_counter() - started
@@ -117,12 +114,9 @@ def _elapsed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def _watch(top: psutil.Process, spark_files: Path, peaks: dict[str, int], done: threading.Event) -> None:
+def _watch(top: psutil.Process, peaks: dict[str, int], done: threading.Event) -> None:
     # Any process may end while it is being looked at.
     while not done.wait(0.5):
-        with suppress(OSError):
-            shuffled = sum(file.stat().st_size for file in spark_files.glob("*/*/shuffle_*.data"))
-            peaks["shuffle"] = max(peaks["shuffle"], shuffled >> 20)
         with suppress(psutil.Error):
             for process in [top, *top.children(recursive=True)]:
                 with suppress(psutil.Error, OSError, IndexError):

@@ -1,6 +1,6 @@
 """How many of RegulaTome's pairs have both partners found, and how many edges have both identified.
 
-python -m benchmarks.partners $DATA
+python -m benchmarks.partners
 """
 
 import gzip
@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from benchmarks import DATA
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.text.tokens import tokenise
@@ -77,11 +78,10 @@ def edges_identified(data: Path) -> tuple[int, int]:
 
 
 if __name__ == "__main__":
-    data = Path(sys.argv[1])
     for what, (part, whole) in {
         "RegulaTome dev pairs with both partners found": pairs_found(
-            data / "pairs" / "regulatome_dev.jsonl.gz"
+            DATA / "pairs" / "regulatome_dev.jsonl.gz"
         ),
-        "Edges with both partners identified": edges_identified(data),
+        "Edges with both partners identified": edges_identified(DATA),
     }.items():
         print(f"{what}: {part:,} of {whole:,}, {part / whole:.1%}")

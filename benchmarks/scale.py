@@ -20,8 +20,6 @@ def run(bench: Bench) -> None:
                 bench.report(
                     f"`{step}`, {role} memory", peak, "MiB", "usual size", getattr(usual, f"{role}_mib")
                 )
-        if timing.shuffle_mib:
-            bench.report(f"`{step}`, shuffle", timing.shuffle_mib, "MiB", "usual size", usual.shuffle_mib)
     for name, size in sizes.items():
         bench.report(f"Disk: {name}", size / (10 * bench.records), "bytes a record")
 
