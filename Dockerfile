@@ -17,9 +17,11 @@ COPY ppi_spark ppi_spark
 COPY jobs jobs
 COPY conf conf
 RUN pip install --no-cache-dir "pyspark==${SPARK}" '.[cloud]' && useradd --system --uid 185 spark \
-    && chown spark /opt/spark/work-dir
+    && install --directory --owner spark /opt/spark/work-dir /var/cache/numba
 
-ENV SPARK_HOME=/opt/spark JAVA_HOME=/usr/lib/jvm/default-java NUMBA_CACHE_DIR=/tmp/numba
+ENV SPARK_HOME=/opt/spark JAVA_HOME=/usr/lib/jvm/default-java NUMBA_CACHE_DIR=/var/cache/numba
 WORKDIR /opt/spark/work-dir
 USER spark
+# Kernels are compiled for this kind of processor. On another kind, a pod compiles them again.
+RUN ppi-spark prepare
 ENTRYPOINT ["/opt/entrypoint.sh"]

@@ -5,10 +5,10 @@ CONDA_INSTALL = $(CONDA) create --quiet --yes --override-channels --channel cond
 
 export PATH := $(PATH):$(CURDIR)/.venv/seaweedfs/bin:$(CURDIR)/.venv/azurite/node_modules/.bin
 
-.PHONY: demo install java servers test test-slow lint bench dist
+.PHONY: demo install bytecode java servers test test-slow lint bench dist
 
 ## Run the Spark pipeline on a made-up sample, print the ranked list, and write a network page.
-demo: java
+demo: install java
 	@rm -rf demo
 	$(BIN)/ppi-spark nightly examples/mirror --store demo/store --genes examples/genes.gene_info
 	$(BIN)/ppi-spark export articles --store demo/store --out demo/articles.html
@@ -17,8 +17,11 @@ demo: java
 	  --known examples/curated.tab3.txt --out demo/network.html
 	@echo "Open demo/network.html for the network, and demo/articles.html for the articles."
 
-## Install the command as .venv/bin/ppi-spark. Working on files needs no more than this.
-install: .venv/.installed
+## Install the command as .venv/bin/ppi-spark, and compile its kernels. Working on files needs no more than this.
+install: bytecode
+	@$(BIN)/ppi-spark prepare
+
+bytecode: .venv/.installed
 	@$(BIN)/python -m compileall -q ppi_spark
 
 .venv/.installed: pyproject.toml
@@ -32,7 +35,7 @@ install: .venv/.installed
 	@touch $@
 
 ## Install Java if there is none that Spark can use. If that fails, the last check says what to install.
-java: install
+java: bytecode
 	@$(BIN)/python -c 'import pyspark' 2>/dev/null || $(MAKE) .venv/.installed-spark
 	@$(BIN)/python -m ppi_spark.spark.java 2>/dev/null || { \
 	  echo "Installing Java for Spark"; \

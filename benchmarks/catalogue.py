@@ -7,8 +7,11 @@ from benchmarks.peers import Peers
 FILE_SHARE = 0.1
 """Of the large mirror's records, the share in a large file of articles."""
 
-TIMED_APART = {"serve": "python -m benchmarks.serving STORE"}
-"""The commands that never end by themselves."""
+TIMED_APART = {
+    "serve": "python -m benchmarks.serving STORE",
+    "prepare": "NUMBA_CACHE_DIR=$(mktemp -d) ppi-spark prepare",
+}
+"""One never ends by itself, and the other has work only once."""
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppi_spark import __version__
-from ppi_spark.start_up import hasten_kernels
+from ppi_spark.start_up import set_up_numba
 
-hasten_kernels()
+set_up_numba()
 
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int64]

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 # Imports make a few hundred thousand objects that last, and the default of 700 scans them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
+_COMPILING = "Compiling the inner loops, which only a first run does. `ppi-spark prepare` does it ahead."
+
 _is_command = False
 
 
@@ -29,11 +31,27 @@ def hasten_command() -> None:
         pa.array([])
 
 
-def hasten_kernels() -> None:
-    """Numba would load SciPy's BLAS with its first kernel, only to have it ready for `np.correlate`."""
-    if _is_command:
-        with _as_if_missing("scipy.linalg"):
-            import numba.np.arraymath  # noqa: F401
+def set_up_numba() -> None:
+    """Called when the first kernel is defined, since many commands need no Numba."""
+    if not _is_command:
+        return
+    # Numba would load SciPy's BLAS with its first kernel, only to have it ready for `np.correlate`.
+    with _as_if_missing("scipy.linalg"):
+        import numba.np.arraymath  # noqa: F401
+    from numba.core import event
+
+    class Notice(event.Listener):
+        is_due = sys.stderr.isatty()
+
+        def on_start(self, event: object) -> None:
+            if self.is_due:
+                print(_COMPILING, file=sys.stderr)
+            self.is_due = False
+
+        def on_end(self, event: object) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
 
 
 @contextmanager

@@ -23,6 +23,7 @@ COMMANDS = {
     "methods": "methods",
     "fetch": "fetch",
     "download-genes": "download_genes",
+    "prepare": "prepare",
     "ingest": "ingest",
     "nightly": "nightly",
     "watch": "watch",
@@ -64,8 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its code."""
     is_whole_process = arguments is None
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    # Importing only the command that is asked for keeps start-up short.
-    asked = [name for name in COMMANDS if name.split() == arguments[: len(name.split())]]
+    asked = _asked(arguments)
     if is_whole_process and asked and "--help" not in arguments:
         hasten_command()
     try:
@@ -80,6 +80,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(STORAGE_FAILURE)
 
 
+def run_command(arguments: list[str]) -> None:
+    """Run one command as part of another. A failure is raised, and does not end the process."""
+    _build(_asked(arguments))(arguments, obj=command_options, standalone_mode=False)
+
+
 def command_options() -> dict[str, dict[str, Any]]:
     """For each command, its options by their long names."""
     root = typer.main.get_command(_build(COMMANDS))
@@ -91,6 +96,11 @@ def command_options() -> dict[str, dict[str, Any]]:
         options = [option for option in command.params if option.opts[0].startswith("--")]
         found[name] = {option.opts[0].removeprefix("--"): option for option in options}
     return found
+
+
+def _asked(arguments: list[str]) -> list[str]:
+    """The command that the arguments name, if any. Importing only that one keeps start-up short."""
+    return [name for name in COMMANDS if name.split() == arguments[: len(name.split())]]
 
 
 def _build(names: Iterable[str]) -> typer.Typer:
