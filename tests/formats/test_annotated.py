@@ -51,7 +51,7 @@ def test_mentions_come_back_on_their_words(tmp_path, suffix):
 def test_pairs_become_relations(tmp_path, suffix, negated, kind):
     a = {"a_start": 5, "a_end": 9, "a_text": "Abc1", "a_name": "ABC1", "a_gene_id": 11}
     b = {"b_start": 21, "b_end": 25, "b_text": "Def2", "b_name": "DEF2", "b_gene_id": None}
-    pair = {"record_id": 7, **a, **b, "score": 0.9, "interacts": True, "negated": negated}
+    pair = {"record_id": 7, **a, **b, "score": 0.9, "interacts": not negated, "negated": negated}
     first, second = round_trip([pair], tmp_path / f"out{suffix}")
     assert [one.identifier for one in first.mentions] == ["11", "DEF2"]
     assert [relation[:3] for relation in first.relations] == [(kind, "11", "DEF2")]
