@@ -25,9 +25,10 @@ _PLACEHOLDERS = (
     "no abstract( is)?( available| provided| found)?",
     "(abstract )?(is )?(not |un)(available|provided|applicable)",
     "abstract available from the publisher",
-    "n[./]?a|nan|none|null|nil|#name|#value",
+    "n[./]?a|nan|none|null|nil|(?<=#)(name|value)",
 )
-_NO_ABSTRACT = rf"(?i)^[^\pL\pN]*({'|'.join(_PLACEHOLDERS)})?[^\pL\pN]*$"
+_NO_ABSTRACT = re.compile(rf"[\W_]*+({'|'.join(_PLACEHOLDERS)})?[\W_]*+", re.IGNORECASE)
+_LONGER_THAN_PLACEHOLDERS = r"^(?:[^A-Za-z]*[A-Za-z]){36}"
 _STRINGS = pa.list_(pa.string())
 
 DOCUMENTS = pa.schema(
@@ -92,8 +93,14 @@ def _citations(columns: dict[str, pa.ChunkedArray], numbers: Sequence[pa.Chunked
 
 def without_placeholders(abstracts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """With null for "N/A" and its like, which a model would weigh as an abstract that says nothing."""
-    is_none = pc.match_substring_regex(abstracts, _NO_ABSTRACT)
-    return pc.if_else(is_none, None, abstracts) if pc.any(is_none).as_py() else abstracts
+    # Arrow takes milliseconds to compile a pattern with Unicode's letters, so it only finds the suspects.
+    is_short = pc.invert(pc.match_substring_regex(abstracts, _LONGER_THAN_PLACEHOLDERS))
+    found = [*filter(_NO_ABSTRACT.fullmatch, pc.unique(abstracts.filter(is_short)).to_pylist())]
+    return (
+        pc.if_else(pc.is_in(abstracts, pa.array(found, abstracts.type)), None, abstracts)
+        if found
+        else abstracts
+    )
 
 
 def has_abstract(documents: pa.Table) -> Flags:

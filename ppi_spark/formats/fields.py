@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Self
 
@@ -45,7 +46,14 @@ class Fields:
 
     def find(self, name: str) -> Indices:
         """The positions of a field's texts."""
-        return np.flatnonzero(self.field == self.numbers.get(name, -1))
+        return self._positions.get(self.numbers.get(name, -1), np.empty(0, np.intp))
+
+    @cached_property
+    def _positions(self) -> dict[int, Indices]:
+        order = np.argsort(self.field, kind="stable")
+        ordered = self.field[order]
+        runs = np.split(order, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
+        return {int(self.field[run[0]]): run for run in runs if len(run)}
 
     def only(self, keep: Flags) -> Self:
         return replace(self, field=self.field[keep], record=self.record[keep], text=self.text.filter(keep))
@@ -60,11 +68,16 @@ class Fields:
 
     def first(self, *names: str) -> pa.Array:
         """For each record, the first text of the first of these fields that it has; else null."""
+        chosen = self.first_places(*names)
+        return self.text.take(pa.array(chosen, mask=chosen < 0))
+
+    def first_places(self, *names: str) -> Indices:
+        """The positions of those texts, or -1."""
         chosen = np.full(self.count, -1)
         for name in reversed(names):
             positions = self.find(name)[::-1]
             chosen[self.record[positions]] = positions
-        return self.text.take(pa.array(chosen, mask=chosen < 0))
+        return chosen
 
     def lists(self, positions: Indices, values: pa.Array | None = None) -> pa.ListArray:
         """For each record, its texts among these positions, or the `values` that stand for them."""

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.errors import InputError
-from ppi_spark.formats.citations.nbib import read_nbib
 from ppi_spark.formats.citations.tagged import Dialect, read_tagged
 from ppi_spark.formats.corpora.annotated import AnnotatedDocument, documents_of
 from ppi_spark.formats.corpora.bioc import read_bioc_json
@@ -233,6 +232,8 @@ def _sheets(location: Location, kind: Format | Dialect) -> Iterable[Sheet]:
 
             return [read_endnote_xml(location)]
         case Format.NBIB:
+            from ppi_spark.formats.citations.nbib import read_nbib
+
             return [read_nbib(location)]
         case Format.JSON:
             return [read_json(location)]

@@ -44,7 +44,7 @@ _XML_ROOTS = {
     "collection": Format.BIOC_XML,
     "xml": Format.ENDNOTE_XML,
 }
-_PLAIN_JATS = re.compile(rb"(?:\s*<[?!][^<>]*>)*\s*<(?:article|pmc-articleset)[\s>]")
+_PLAIN_ROOT = re.compile(rb"(?:\s*<[?!][^<>]*>)*\s*<(article|pmc-articleset|PubmedArticleSet)[\s>]")
 _BIOC_BODY = re.compile(r"""section_type["']|type["']\s*(?:>|:\s*")(?:front|title_1|fig_caption)\b""")
 # As `ppi_spark.write` saves the articles of full texts.
 _OWN_PASSAGES = r'\s*(?:null|\[\s*\{\s*"(?:section|label)")'
@@ -68,9 +68,9 @@ def recognise(location: Location) -> Format | Dialect:
         return Format.PARQUET
     if head.startswith(b"ustar", 257):
         return Format.TAR
-    # Full texts come one to a file, and decoding each file's head would add a tenth to the time of reading.
-    if _PLAIN_JATS.match(head):
-        return Format.JATS
+    # These come in many small files, and decoding each file's head would add much to the time of reading.
+    if root := _PLAIN_ROOT.match(head):
+        return _XML_ROOTS[root[1].decode()]
     if is_curated(head):
         return Format.CURATED
     if head.startswith(WORKBOOK_MAGIC):

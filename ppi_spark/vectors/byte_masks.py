@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 
 from ppi_spark.kernels import lean_kernel
@@ -45,6 +46,17 @@ def copy(_: Any, data: Any, at: Any, target: Any, target_at: Any) -> Any:
         builder.store(found, vector_address(context, builder, target, *arguments[2:], WIDTH), align=1)
 
     return types.void(data, types.intp, target, types.intp), write
+
+
+@operation
+def word(_: Any, data: Any, at: Any) -> Any:
+    """Eight bytes as one number."""
+
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        found = builder.load(vector_address(context, builder, data, *arguments, 8), align=1)
+        return builder.bitcast(found, ir.IntType(64))
+
+    return types.uint64(data, types.intp), write
 
 
 @lean_kernel

@@ -5,11 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags
+from ppi_spark.formats.citations.dates import date_columns
 from ppi_spark.formats.documents import without_placeholders
 from ppi_spark.formats.fields import Fields
 
-_MONTHS = pa.array(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"])
-_MEDLINE_DATE = r"(?P<year>[12]\d{3})(?: (?P<month>[A-Za-z]{3})(?: (?P<day>\d{1,2})\b)?)?"
 _NO_TITLE = r"^\[?not available\.?\]?\.?$"
 # "Update of" also links the editions of a review, so the source must be a preprint server.
 _PREPRINT_SERVER = r"rxiv|^res sq|^research square|^ssrn|preprint|^authorea"
@@ -21,8 +20,6 @@ def citation_columns(fields: Fields) -> dict[str, pa.Array]:
     untitled = pc.match_substring_regex(title, _NO_TITLE, ignore_case=True)
     abstracts = fields.joined("abstract"), fields.joined("other_abstract")
     types = fields.find("publication_type")
-    medline_date = pc.extract_regex(fields.first("medline_date"), _MEDLINE_DATE)
-    published = _dates(fields, "published", *medline_date.flatten())
 
     def is_a(publication_type: str) -> Flags:
         return fields.any(types[np.asarray(pc.equal(fields.text.take(types), publication_type))])
@@ -35,10 +32,7 @@ def citation_columns(fields: Fields) -> dict[str, pa.Array]:
         "abstract": pc.coalesce(*map(without_placeholders, abstracts)),
         "journal": fields.first("journal", "iso_journal", "journal_title", "book_title"),
         "journal_title": fields.first("journal_title", "book_title"),
-        "year": pc.year(published),
-        "published": published,
-        "entered": pc.coalesce(_dates(fields, "entered"), _dates(fields, "created")),
-        "revised": _dates(fields, "revised"),
+        **date_columns(fields),
         "authors": _authors(fields),
         "doi": fields.first("doi", "location_doi"),
         "pmc": fields.first("pmc"),
@@ -66,19 +60,6 @@ def _preprints(fields: Fields) -> pa.Array:
     pmids = np.zeros(fields.count, np.int64)
     pmids[fields.record[sources]] = numbers_or_null(fields.following(sources, "update_of")).fill_null(0)
     return pa.array(pmids, mask=pmids == 0)
-
-
-def _dates(fields: Fields, name: str, *fallbacks: pa.Array) -> pa.Array:
-    """A missing month or day is the first; a day past the month's end is its last."""
-    year, month, day = (fields.first(f"{name}_{part}") for part in ("year", "month", "day"))
-    if fallbacks:
-        year, month, day = map(pc.coalesce, (year, month, day), fallbacks)
-    by_name = pc.add(pc.index_in(pc.ascii_lower(pc.utf8_slice_codeunits(month, 0, 3)), _MONTHS), 1)
-    years = numbers_or_null(year, 4).fill_null(0).to_numpy()
-    months = pc.coalesce(numbers_or_null(month), by_name, 1).to_numpy().clip(1, 12)
-    start = ((years - 1970) * 12 + months - 1).astype("datetime64[M]")
-    days = start.astype("datetime64[D]") + (numbers_or_null(day).fill_null(1).to_numpy().clip(1, 31) - 1)
-    return pa.array(np.minimum(days, (start + 1).astype("datetime64[D]") - 1), mask=years == 0)
 
 
 def numbers_or_null(texts: pa.Array, digits: int = 15) -> pa.Array:

@@ -28,12 +28,18 @@ _DIGIT = np.array([int(chr(b), 16) if chr(b) in "0123456789abcdefABCDEF" else 99
 
 
 @lean_kernel
+def special_bytes(data: Bytes, at: int) -> int:
+    """The mask of the bytes that start a tag or a reference, or are forbidden."""
+    allowed = between(data, at, TAB, NEWLINE) | between(data, at, RETURN, RETURN)
+    forbidden = between(data, at, 0, SPACE - 1) & ~allowed
+    return forbidden | between(data, at, LESS, LESS) | between(data, at, AMPERSAND, AMPERSAND)
+
+
+@lean_kernel
 def skip_text(data: Bytes, at: int, stop: int) -> int:
-    """Go to the next `stop`, tag, reference or forbidden character."""
+    """Go to the next `stop` or special byte."""
     while True:
-        allowed = between(data, at, TAB, NEWLINE) | between(data, at, RETURN, RETURN)
-        ends = (between(data, at, 0, SPACE - 1) & ~allowed) | between(data, at, stop, stop)
-        ends |= between(data, at, LESS, LESS) | between(data, at, AMPERSAND, AMPERSAND)
+        ends = special_bytes(data, at) | between(data, at, stop, stop)
         if ends:
             return at + first(ends)
         at += WIDTH

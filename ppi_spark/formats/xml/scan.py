@@ -1,4 +1,4 @@
-"""The XML reader's first pass: checks the markup, and notes where the wanted fields lie.
+"""Checks the markup of some XML, and notes where the wanted fields lie.
 
 Every fault that could change or hide a value is refused. Some that cannot, such as a stray `]]>` in text or
 a repeat of an unwanted attribute, are let through.
@@ -7,12 +7,12 @@ a repeat of an unwanted attribute, are let through.
 import numpy as np
 from numpy.typing import NDArray
 
+from ppi_spark.arrays import GOLDEN_RATIO
 from ppi_spark.formats.xml import markup
-from ppi_spark.formats.xml.markup import AMPERSAND, BAD_MARKUP, GREATER, LESS, NEWLINE, SLASH
+from ppi_spark.formats.xml.markup import AMPERSAND, BAD_MARKUP, GREATER, LESS, SLASH
 from ppi_spark.formats.xml.paths import WantedElements
 from ppi_spark.kernels import Bytes, Offsets, lean_kernel
-from ppi_spark.vectors.byte_masks import WIDTH, between, differing, first
-from ppi_spark.vectors.instructions import count_bits
+from ppi_spark.vectors.byte_masks import WIDTH, between, differing, first, word
 
 MAX_DEPTH = 256
 
@@ -20,71 +20,106 @@ MAX_DEPTH = 256
 FIELD, RECORD, START, END = range(4)
 # The columns of the stack of open elements.
 _NAME, _NAME_END, _NODE, _HIT = range(4)
+# The columns of the table of start tags that were read before. Places in a tag count from its start.
+_SEEN_AT, _PARENT, _LENGTH, _NAME_LENGTH, _OWN_NODE, _VALUE = range(6)
+_SEEN_BITS = 11
+
+
+def working_space() -> tuple[Offsets, NDArray[np.int32]]:
+    """The stack and the table of tags for one call of `scan`."""
+    return np.zeros((MAX_DEPTH + 1, 4), np.int64), np.zeros((1 << _SEEN_BITS, 8), np.int32)
 
 
 @lean_kernel
-def scan(data: Bytes, paths: WantedElements, stack: Offsets, hits: NDArray[np.int32]) -> tuple[int, ...]:
+def scan(
+    data: Bytes,
+    stops: NDArray[np.int32],
+    paths: WantedElements,
+    stack: Offsets,
+    seen: NDArray[np.int32],
+    hits: NDArray[np.int32],
+) -> tuple[int, ...]:
     """Check the children of the root element, and note in `hits` where the wanted fields lie.
 
     Stops at the root's end tag (OK), or where it cannot go on. Returns that status, its position,
-    and the bytes, hits and records that belong to whole children. `stack` is zeroed working space.
+    and the bytes, hits and records that belong to whole children.
     """
-    at = depth = found = records = whole_bytes = whole_hits = 0
-    while True:
-        if data[np.uint64(at)] != LESS:
-            at = markup.skip_text(data, at, LESS)
+    end = depth = found = records = whole_bytes = whole_hits = 0
+    for stop in stops:
+        at = np.int64(stop)
+        if at < end:
+            continue  # It is inside the last piece of markup.
         if depth == 0:
             whole_bytes, whole_hits = at, found
-        mark = data[np.uint64(at + 1)]
+        mark, top = data[np.uint64(at + 1)], np.uint64(depth)
         if data[np.uint64(at)] != LESS:
             end = markup.read_reference(data, at)[0] if data[at] == AMPERSAND else -markup.BAD_CHARACTER
-        elif mark in (markup.BANG, markup.QUESTION):
-            end = markup.skip_special(data, at)
         elif mark == SLASH:
             if depth == 0:
                 return markup.OK, at, whole_bytes, whole_hits, records
-            end = _end_tag(data, at + 2, stack[depth, _NAME], stack[depth, _NAME_END])
-            if stack[depth, _HIT] >= 0:
-                hits[stack[depth, _HIT], END] = at
+            end = _end_tag(data, at + 2, stack[top, _NAME], stack[top, _NAME_END])
+            if stack[top, _HIT] >= 0:
+                hits[np.uint64(stack[top, _HIT]), END] = at
             depth -= 1
             records += depth == 0 and end > 0
+        elif mark in (markup.BANG, markup.QUESTION):
+            end = markup.skip_special(data, at)
         elif depth == MAX_DEPTH:
             end = -markup.TOO_DEEP
         else:
-            end, name_end, node, value = _start_tag(data, at + 1, paths, stack[depth, _NODE])
-            hit = found if node >= 0 and paths.field[node] >= 0 else -1
+            end, name_end, node, value = _recalled_start_tag(data, at, paths, stack[top, _NODE], seen)
+            hit = found if node >= 0 and paths.field[np.uint64(node)] >= 0 else -1
             if hit >= 0:
-                found = _note(hits, found, paths.field[node], records, end, end)
-            if value:
+                found = _note(hits, found, paths.field[np.uint64(node)], records, end, end)
+            if value > at:
                 closing_quote = markup.skip_past(data, value, data[value - 1], 1) - 1
                 found = _note(hits, found, paths.attribute_field[node], records, value, closing_quote)
             if end > 0 and data[np.uint64(end - 2)] == SLASH:
                 records += depth == 0
             else:
                 depth += 1
-                stack[depth, _NAME], stack[depth, _NAME_END] = at + 1, name_end
-                stack[depth, _NODE], stack[depth, _HIT] = node, hit
+                top = np.uint64(depth)
+                stack[top, _NAME], stack[top, _NAME_END] = at + 1, name_end
+                stack[top, _NODE], stack[top, _HIT] = node, hit
         if end < 0:
             return -end, at, whole_bytes, whole_hits, records
-        at = end
-
-
-@lean_kernel
-def count_lines(data: Bytes, size: int) -> int:
-    """The line feeds among the first `size` bytes."""
-    lines, rest = 0, size % WIDTH
-    for at in range(0, size - rest, WIDTH):
-        lines += count_bits(between(data, at, NEWLINE, NEWLINE))
-    return lines + count_bits(between(data, size - rest, NEWLINE, NEWLINE) & ((1 << rest) - 1))
+    return markup.INCOMPLETE, len(data), whole_bytes, whole_hits, records
 
 
 @lean_kernel
 def _note(hits: NDArray[np.int32], found: int, field: int, record: int, start: int, end: int) -> int:
-    hits[found, FIELD], hits[found, RECORD], hits[found, START], hits[found, END] = field, record, start, end
+    row = np.uint64(found)
+    hits[row, FIELD], hits[row, RECORD], hits[row, START], hits[row, END] = field, record, start, end
     return found + 1
 
 
 # Like those of `markup`, the helpers below return the position after what they read, or minus a status.
+
+
+@lean_kernel
+def _recalled_start_tag(
+    data: Bytes, at: int, paths: WantedElements, parent: int, seen: NDArray[np.int32]
+) -> tuple[int, int, int, int]:
+    """As `_start_tag`. Nearly every tag has stood before in the same place, and is then only compared."""
+    length = first(between(data, at, GREATER, GREATER))
+    key = word(data, max(at + length - 8, 0)) + np.uint64(length + WIDTH * parent)
+    slot = key * GOLDEN_RATIO >> np.uint64(64 - _SEEN_BITS)
+    length = seen[slot, _LENGTH]
+    if length and seen[slot, _PARENT] == parent and _are_equal(data, at, seen[slot, _SEEN_AT], length):
+        return (
+            at + length,
+            at + seen[slot, _NAME_LENGTH],
+            np.int64(seen[slot, _OWN_NODE]),
+            at + seen[slot, _VALUE],
+        )
+    end, name_end, node, value = _start_tag(data, at + 1, paths, parent)
+    seen[slot, _SEEN_AT], seen[slot, _PARENT], seen[slot, _OWN_NODE] = at, parent, node
+    seen[slot, _LENGTH], seen[slot, _NAME_LENGTH], seen[slot, _VALUE] = (
+        end - at,
+        name_end - at,
+        max(value - at, 0),
+    )
+    return end, name_end, node, value
 
 
 @lean_kernel
@@ -150,15 +185,24 @@ def _attribute(data: Bytes, start: int) -> tuple[int, int, int]:
 
 @lean_kernel
 def _end_tag(data: Bytes, at: int, name: int, name_end: int) -> int:
-    length = name_end - name
-    for done in range(0, length, WIDTH):
-        if first(differing(data, at + done, data, name + done)) < min(length - done, WIDTH):
-            return -markup.MISMATCHED_TAG
-    end = markup.skip_spaces(data, at + length)
+    if not _are_equal(data, at, name, name_end - name):
+        return -markup.MISMATCHED_TAG
+    end = at + name_end - name
+    if data[np.uint64(end)] != GREATER:
+        end = markup.skip_spaces(data, end)
     return end + 1 if data[np.uint64(end)] == GREATER else -markup.MISMATCHED_TAG
 
 
 @lean_kernel
-def _spells(data: Bytes, start: int, end: int, words: Bytes, word: int) -> bool:
+def _are_equal(data: Bytes, at: int, earlier: int, length: int) -> bool:
+    while length > WIDTH and not differing(data, at, data, earlier):
+        at, earlier, length = at + WIDTH, earlier + WIDTH, length - WIDTH
+    return first(differing(data, at, data, earlier)) >= length
+
+
+@lean_kernel
+def _spells(data: Bytes, start: int, end: int, words: Bytes, spelling: int) -> bool:
     length = end - start
-    return first(differing(data, start, words, word)) == length and words[np.uint64(word + length)] == 0
+    return (
+        first(differing(data, start, words, spelling)) == length and words[np.uint64(spelling + length)] == 0
+    )

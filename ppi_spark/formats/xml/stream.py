@@ -6,7 +6,7 @@ It never reads a DTD and knows only XML's own entities, so nothing is fetched an
 import codecs
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,9 +18,10 @@ from ppi_spark.formats.fields import Fields
 from ppi_spark.formats.xml import markup, scan
 from ppi_spark.formats.xml.markup import PADDING
 from ppi_spark.formats.xml.paths import Layout
-from ppi_spark.formats.xml.scan import FIELD, MAX_DEPTH, RECORD
+from ppi_spark.formats.xml.scan import MAX_DEPTH
+from ppi_spark.formats.xml.survey import find_stops, lines_and_wide_text
 from ppi_spark.formats.xml.text import copy_text
-from ppi_spark.kernels import string_array
+from ppi_spark.kernels import Bytes, string_array
 from ppi_spark.vectors.byte_masks import WIDTH
 
 CHUNK_BYTES = 1 << 20
@@ -43,24 +44,46 @@ _NO_MORE = re.compile(_MISCELLANY, re.DOTALL)
 
 def stream_fields(stream: BinaryIO, name: str, layout: Layout) -> Iterator[Fields]:
     """Batches of whole records. Raises InputError, with the line, at the first fault."""
-    held: list[tuple[NDArray[np.int32], pa.Array]] = []
-    count = size = 0
-    for hits, text, records in _Scanner(stream, name, layout).chunks():
-        hits[:, RECORD] += count
-        held.append((hits, text))
-        count, size = count + records, size + text.nbytes + records
-        if size >= BATCH_BYTES:
-            yield _batch(layout, count, held)
-            held, count, size = [], 0, 0
-    if count:
-        yield _batch(layout, count, held)
+    batch = _Batch(0, 0)
+    for chunk in _Scanner(stream, name, layout).chunks():
+        if not batch.has_room(chunk):
+            if batch.count:
+                yield batch.as_fields(layout)
+            batch = _Batch(max(BATCH_BYTES, len(chunk.data)), max(BATCH_BYTES // 16, len(chunk.hits)))
+        batch.add(chunk)
+    if batch.count:
+        yield batch.as_fields(layout)
 
 
-def _batch(layout: Layout, count: int, held: list[tuple[NDArray[np.int32], pa.Array]]) -> Fields:
-    field, record = (np.concatenate([hits[:, column] for hits, _ in held]) for column in (FIELD, RECORD))
-    return Fields(
-        layout.fields, count, field.astype(np.int8), record, pa.concat_arrays(text for _, text in held)
-    )
+class _Chunk(NamedTuple):
+    """Some whole records that have been checked."""
+
+    data: Bytes
+    hits: NDArray[np.int32]
+    records: int
+
+
+class _Batch:
+    """Gathers the texts of one chunk after another."""
+
+    def __init__(self, size: int, hits: int) -> None:
+        self.text, self.ends = np.empty(size, np.uint8), np.empty(hits + 1, np.int32)
+        self.field, self.record = np.empty(hits, np.uint8), np.empty(hits, np.int32)
+        self.count = self.filled = self.ends[0] = 0
+
+    def has_room(self, chunk: _Chunk) -> bool:
+        size = self.ends[self.filled] + self.count + len(chunk.data)
+        return size <= len(self.text) and self.filled + len(chunk.hits) <= len(self.field)
+
+    def add(self, chunk: _Chunk) -> None:
+        ends, field, record = (own[self.filled :] for own in (self.ends, self.field, self.record))
+        added = copy_text(chunk.data, chunk.hits, self.text, ends, field, record)
+        record[:added] += self.count
+        self.count, self.filled = self.count + chunk.records, self.filled + added
+
+    def as_fields(self, layout: Layout) -> Fields:
+        text = string_array(self.text, self.ends[: self.filled + 1])
+        return Fields(layout.fields, self.count, self.field[: self.filled], self.record[: self.filled], text)
 
 
 class _Scanner:
@@ -75,17 +98,19 @@ class _Scanner:
         head = stream.read(max(CHUNK_BYTES, 256))
         encoding = xml_encoding(head)
         self.decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)()
-        self.pending = PADDING
+        self.pending, self.stops = PADDING, np.empty(0, np.int32)
         self._append(head)
 
-    def chunks(self) -> Iterator[tuple[NDArray[np.int32], pa.Array, int]]:
+    def chunks(self) -> Iterator[_Chunk]:
         # Saved search results are often several whole documents, one after another.
         while root := self._next_root():
-            while (found := self._scan())[0] == markup.INCOMPLETE:
-                yield found[1:]
+            while True:
+                is_last, chunk = self._scan()
+                yield chunk
+                if is_last:
+                    break
                 if not self._read_more():
                     raise self._fault(_FAULTS[markup.INCOMPLETE], self._size())
-            yield found[1:]
             while b">" not in self.pending and self._read_more():
                 pass
             end = re.match(rb"</%s\s*>" % re.escape(root), self.pending)
@@ -108,27 +133,21 @@ class _Scanner:
                     return None
                 raise self._fault("text after the root element" if self.has_root else "no root element", 0)
 
-    def _scan(self) -> tuple[int, NDArray[np.int32], pa.Array, int]:
+    def _scan(self) -> tuple[bool, _Chunk]:
+        """Also says whether the root element ends after the chunk."""
         data = np.frombuffer(self.pending, np.uint8)
-        hits = np.empty((len(data) // 3 + 1, 4), np.int32)
-        stack = np.zeros((MAX_DEPTH + 1, 4), np.int64)
-        status, position, whole_bytes, whole_hits, records = scan.scan(data, self.layout.paths, stack, hits)
-        if status > markup.INCOMPLETE:
-            # Markup that has no tag after it may only be cut short.
-            if self.pending.find(b"<", position + 1) >= 0:
-                raise self._fault(_FAULTS[status], position)
-            status = markup.INCOMPLETE
-        try:
-            string_array(data, np.array([0, whole_bytes])).validate(full=True)
-        except pa.ArrowInvalid:
-            # Arrow checks far faster than Python, but does not say where the fault is.
-            self._decode(codecs.getincrementaldecoder("utf-8")(), self.pending, 0)
-        characters, offsets = np.empty(whole_bytes + WIDTH, np.uint8), np.empty(whole_hits + 1, np.int64)
-        filled = copy_text(data, hits[:whole_hits], characters, offsets)
-        hits = hits[:filled].copy()
-        text = string_array(characters[: offsets[filled]].copy(), offsets[: filled + 1])
+        if len(self.stops) < len(data) + WIDTH:
+            self.stops = np.empty(2 * len(data), np.int32)
+        stops = self.stops[: find_stops(data, self.stops)]
+        hits = np.empty((2 * len(stops), 4), np.int32)  # A tag may give an element and an attribute.
+        status, position, whole_bytes, whole_hits, records = scan.scan(
+            data, stops, self.layout.paths, *scan.working_space(), hits
+        )
+        # Markup that has no tag after it may only be cut short.
+        if status > markup.INCOMPLETE and self.pending.find(b"<", position + 1) >= 0:
+            raise self._fault(_FAULTS[status], position)
         self._consume(whole_bytes)
-        return status, hits, text, records
+        return status == markup.OK, _Chunk(data, hits[:whole_hits], records)
 
     def _read_more(self) -> bool:
         if self._size() >= MAX_RECORD_BYTES:
@@ -152,8 +171,15 @@ class _Scanner:
             raise self._fault(f"text that is not {error.encoding}", position + error.start) from None
 
     def _consume(self, size: int) -> None:
-        self.line += scan.count_lines(np.frombuffer(self.pending, np.uint8), size)
-        self.pending = self.pending[size:]
+        """Pass some bytes, which must be UTF-8."""
+        wide = np.empty(size + WIDTH, np.uint8)
+        lines, kept = lines_and_wide_text(np.frombuffer(self.pending, np.uint8), size, wide)
+        try:
+            string_array(wide, np.array([0, kept])).validate(full=True)
+        except pa.ArrowInvalid:
+            # Arrow checks far faster than Python, but does not say where the fault is.
+            self._decode(codecs.getincrementaldecoder("utf-8")(), self.pending, 0)
+        self.line, self.pending = self.line + lines, self.pending[size:]
 
     def _fault(self, what: str, position: int) -> InputError:
         line = self.line + self.pending.count(b"\n", 0, position)

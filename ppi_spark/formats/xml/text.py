@@ -1,4 +1,4 @@
-"""The XML reader's second pass: copies out the text of the fields that the first has found."""
+"""Copies out the text of the fields that `scan` has found."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,22 +6,29 @@ from numpy.typing import NDArray
 from ppi_spark.formats.xml import markup
 from ppi_spark.formats.xml.markup import AMPERSAND, BANG, LESS, SPACE
 from ppi_spark.formats.xml.scan import END, FIELD, RECORD, START
-from ppi_spark.kernels import Bytes, Offsets, lean_kernel
+from ppi_spark.kernels import Bytes, lean_kernel
 from ppi_spark.vectors.byte_masks import between, copy, first
 
 _CDATA_END_LENGTH = len("]]>")
 
 
 @lean_kernel
-def copy_text(data: Bytes, hits: NDArray[np.int32], text: Bytes, offsets: Offsets) -> int:
+def copy_text(
+    data: Bytes,
+    hits: NDArray[np.int32],
+    text: Bytes,
+    ends: NDArray[np.int32],
+    fields: Bytes,
+    records: NDArray[np.int32],
+) -> int:
     """Write each hit's text: no markup, references resolved, runs of white space as one space, trimmed.
 
-    Hits without text are dropped: the others are moved to the front, and counted.
-    `text` needs room for the hits as they stand, and WIDTH bytes more.
+    The first goes to `text` at `ends[0]`. Each hit that has text adds its end, its field and its record,
+    and is counted. `text` needs room for the hits as they stand, and WIDTH bytes more.
     """
-    written = filled = 0
+    written, filled = np.int64(ends[0]), np.uint64(0)
     for hit in range(len(hits)):
-        begin = offsets[filled] = written
+        begin = written
         at, stop = int(hits[hit, START]), int(hits[hit, END])
         literal_until = 0  # Where the open CDATA section ends
         after_space = True
@@ -55,10 +62,10 @@ def copy_text(data: Bytes, hits: NDArray[np.int32], text: Bytes, offsets: Offset
             written += not (is_space & after_space)
             after_space = is_space
         written -= after_space and written > begin
-        hits[filled, FIELD], hits[filled, RECORD] = hits[hit, FIELD], hits[hit, RECORD]
-        filled += written > begin
-    offsets[filled] = written
-    return filled
+        fields[filled], records[filled] = hits[hit, FIELD], hits[hit, RECORD]
+        filled += np.uint64(written > begin)
+        ends[filled] = written
+    return np.int64(filled)
 
 
 @lean_kernel
