@@ -137,9 +137,10 @@ class _Scanner:
         """Also says whether the root element ends after the chunk."""
         data = np.frombuffer(self.pending, np.uint8)
         if len(self.stops) < len(data) + WIDTH:
-            self.stops = np.empty(2 * len(data), np.int32)
+            self.stops = np.empty(len(data) + WIDTH + CHUNK_BYTES, np.int32)
         stops = self.stops[: find_stops(data, self.stops)]
-        hits = np.empty((2 * len(stops), 4), np.int32)  # A tag may give an element and an attribute.
+        # A tag takes three bytes at least, and may give an element and an attribute.
+        hits = np.empty((min(len(data) // 3, 2 * len(stops)), 4), np.int32)
         status, position, whole_bytes, whole_hits, records = scan.scan(
             data, stops, self.layout.paths, *scan.working_space(), hits
         )
