@@ -1,6 +1,7 @@
 """Sets up the command's own process, which halves a small job's time. A library user's is left alone."""
 
 import atexit
+import ctypes
 import gc
 import io
 import sys
@@ -9,6 +10,11 @@ from contextlib import contextmanager
 
 # Imports make a few hundred thousand objects that last, and the default of 700 scans them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+MALLOC_SETTINGS = {"MALLOC_MMAP_THRESHOLD_": (-3, 32 << 20), "MALLOC_TRIM_THRESHOLD_": (-1, 256 << 20)}
+"""By default glibc hands a batch's arrays back to the system, and the next batch faults every page in again.
+
+For each of its variables: the number by which `mallopt` knows the same setting, and our value."""
 
 _COMPILING = "Compiling the inner loops, which only a first run does. `ppi-spark prepare` does it ahead."
 
@@ -24,6 +30,7 @@ def hasten_command() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Python would collect everything once more just before the process ends.
     atexit.register(gc.freeze)
+    _keep_freed_memory()
     import pyarrow as pa
 
     # Arrow imports pandas for its first array, only to see whether it was given a Series.
@@ -52,6 +59,12 @@ def set_up_numba() -> None:
             pass
 
     event.register("numba:compile", Notice())
+
+
+def _keep_freed_memory() -> None:
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for parameter, size in MALLOC_SETTINGS.values():
+            mallopt(parameter, size)
 
 
 @contextmanager

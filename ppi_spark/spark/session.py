@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ppi_spark import __version__, errors
 from ppi_spark.errors import PpiSparkError, SetupError, require_extra
 from ppi_spark.spark.java import require_java
+from ppi_spark.start_up import MALLOC_SETTINGS
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
@@ -24,6 +25,7 @@ _DEFAULTS = {
     # A task has one core, so libraries must not start a thread for each core of the machine.
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
+    **{f"spark.executorEnv.{name}": str(size) for name, (_, size) in MALLOC_SETTINGS.items()},
     # XGBoost's workers must all run at once. Spark would wait ten minutes for slots that never come.
     "spark.scheduler.barrier.maxConcurrentTasksCheck.interval": "1s",
     "spark.scheduler.barrier.maxConcurrentTasksCheck.maxFailures": "60",
