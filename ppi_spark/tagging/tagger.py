@@ -73,12 +73,7 @@ class Tagged:
 
     def pos_in(self, sentences: Integers) -> Bytes:
         """As `pos` for the tokens of some sentences, and 0 for the rest."""
-        line, (of_words, of_tokens) = Line.of(self.tokens, sentences), self._attributes
-        # Much of the work is done once for each word, so the words of other sentences are left out.
-        used = np.zeros(of_words.shape[1], bool)
-        used[line.word] = True
-        line = line._replace(word=(np.cumsum(used) - 1).take(line.word))
-        return self.tagger.heads["pos"].decode(of_words.compress(used, axis=1), of_tokens, line)
+        return self._decode_in("pos", sentences)
 
     @cached_property
     def entities(self) -> Spans:
@@ -95,6 +90,10 @@ class Tagged:
         """The bare names of genes, proteins and their families: `IL-2` in `IL-2 gene`."""
         return Spans.from_labels(self._decode("genes"))
 
+    def genes_in(self, sentences: Integers) -> Spans:
+        """Those of the `genes` that lie in some sentences."""
+        return Spans.from_labels(self._decode_in("genes", sentences))
+
     @cached_property
     def partners(self) -> Spans:
         """Bare names, each of one of the PARTNER_TYPES."""
@@ -110,3 +109,11 @@ class Tagged:
 
     def _decode(self, head: str) -> Bytes:
         return self.tagger.heads[head].decode(*self._attributes, self._line)
+
+    def _decode_in(self, head: str, sentences: Integers) -> Bytes:
+        line, (of_words, of_tokens) = Line.of(self.tokens, sentences), self._attributes
+        # Much of the work is done once for each word, so the words of other sentences are left out.
+        used = np.zeros(of_words.shape[1], bool)
+        used[line.word] = True
+        line = line._replace(word=(np.cumsum(used) - 1).take(line.word))
+        return self.tagger.heads[head].decode(of_words.compress(used, axis=1), of_tokens, line)

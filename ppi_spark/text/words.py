@@ -26,7 +26,10 @@ def word_spans(texts: Normalised, words: int) -> ByteSpans:
 
 def word_keys(texts: Normalised, words: int) -> Terms:
     """The key of each of `word_spans`. No key is negative."""
-    spans = word_spans(texts, words)
+    return span_keys(texts, word_spans(texts, words))
+
+
+def span_keys(texts: Normalised, spans: ByteSpans) -> Terms:
     hashes = hash_spans(texts.data, spans.starts, spans.ends)
     return Terms((hashes >> 1).view(np.int64), spans.offsets)
 

@@ -13,6 +13,7 @@ from triage_corpus import labelled, plain_document_counts, plain_terms, records,
 
 from ppi_spark.errors import InputError, SetupError
 from ppi_spark.evaluation.metrics import roc_auc
+from ppi_spark.pipeline.features import tables
 from ppi_spark.pipeline.features import text as features_text
 from ppi_spark.pipeline.features import training as triage_on_features
 from ppi_spark.spark.boosting import Boosting, TrainingRows
@@ -58,9 +59,8 @@ def counted(table, prefix=""):
 
 
 def test_counts_are_exact_however_little_memory_a_task_has(features, monkeypatch):
-    monkeypatch.setattr(features_text, "TABLE_BITS", 4)
+    monkeypatch.setattr(features_text, "MOST_TERMS", dict.fromkeys(features_text.MOST_TERMS, 2000))
     monkeypatch.setattr(features_text, "ARTICLES_PER_BUCKET", 200)
-    monkeypatch.setattr("ppi_spark.pipeline.features.partial_counts.SUMMED_ROWS", 500)
     monkeypatch.setattr("ppi_spark.spark.runner.MOST_ITEMS_PER_TASK", 1)
     out = features("--no-spark", "--families", "strings,unigrams,bigrams")
     held = {row["pmid"] for row in read(out / "rows", "pmid") if row["validation"]}
@@ -102,6 +102,18 @@ def test_spark_writes_the_same_tables(features, spark):
     )
     assert [row["positive_count"] for row in table] == matches[labels == 1].sum(axis=0).tolist()
     assert [row["negative_count"] for row in table] == matches[labels == 0].sum(axis=0).tolist()
+
+
+def test_tagged_rows_are_what_the_selected_terms_count(features):
+    out = features("--no-spark", "--families", "entities,templates", "--negative-rows", 100)
+    rows, description = pq.read_table(out / "rows"), tables.Description.read(Location.parse(out))
+    articles = ArticleBatch(labelled(450)[0].take(rows["pmid"].to_numpy() - 1))
+    for family in description.families:
+        selected = tables.read_selected(Location.parse(out), family, description)
+        expected = selected.counter(family, 7)(articles).to_dense()
+        assert expected.any()
+        assert (tables.row_counts(rows, family, len(selected.terms)).to_dense() == expected).all()
+    assert not (out / tables.SCRATCH).exists()
 
 
 def test_rows_are_every_positive_and_a_weighted_sample(features):

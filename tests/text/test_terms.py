@@ -116,7 +116,7 @@ def test_a_term_repeated_past_the_counter_width_stays_one_column():
 
 @given(DOCUMENTS, DOCUMENTS)
 def test_the_counter_counts_documents_by_group(first, second):
-    counter = DocumentCounter(10)
+    counter = DocumentCounter(500)
     for batches in ((first, second), (second,)):
         expected, arrived = Counter(), []
         for documents in batches:
@@ -125,10 +125,15 @@ def test_the_counter_counts_documents_by_group(first, second):
             expected.update(
                 (key, group) for own, group in zip(documents, groups, strict=True) for key in set(own)
             )
-        slots = np.concatenate(list(counter.drain()))
-        keys, counts = slots["key"], slots["counts"]
-        assert {(keys[term], group): counts[term, group] for term, group in np.argwhere(counts)} == expected
-        assert [arrived[place] for place in slots["arrival"]] == keys.tolist()
+        [(keys, arrivals, counts)] = counter.drain()
+        assert {(keys[term], group): counts[group, term] for group, term in np.argwhere(counts)} == expected
+        assert [arrived[place] for place in arrivals] == keys.tolist()
+
+        total = DocumentCounter(1000)
+        assert [len(total.merge(keys, counts.copy())) for _ in range(2)] == [len(keys), 0]
+        [merged] = total.drain()
+        assert (merged.keys == keys[merged.arrivals]).all()
+        assert (merged.counts == 2 * counts[:, merged.arrivals]).all()
 
 
 def test_a_full_counter_refuses_more():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +12,21 @@ from ppi_spark.arrays import Floats
 from ppi_spark.formats.batching import BATCH_TEXT_BYTES, gathered
 from ppi_spark.formats.documents import TEXT_COLUMNS
 from ppi_spark.pipeline.features.labels import GROUP_NAMES, Labels
-from ppi_spark.spark.runner import Shared
+from ppi_spark.spark.runner import Runner, Shared
 from ppi_spark.storage import Location
 from ppi_spark.store.part import Part
 from ppi_spark.triage.settings import TriageSettings
 
 EVERY_ARTICLE = np.ones(len(GROUP_NAMES))
+
+_MOST_PARTS_ON_A_CLUSTER = 8
+
+
+class Share(NamedTuple):
+    """One task's parts, by their numbers in the store."""
+
+    task: int
+    parts: dict[int, Part]
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,8 @@ class Job:
     labels: Shared[Labels]
     sizes: NDArray[np.int64]
     """How many articles each group has."""
+    row_chances: Floats
+    """For each group, the chance that an article gets a row."""
 
     def batches(
         self, parts: Iterable[Part], chances: Floats = EVERY_ARTICLE
@@ -44,3 +56,9 @@ class Job:
 
 def part_size(part: Part) -> int:
     return part.segment.size
+
+
+def shares_of(parts: list[Part], runner: Runner, tasks_per_slot: int) -> list[Share]:
+    """Several parts to a task, so that each sums much by itself and leaves few files."""
+    shares = runner.divide(parts, part_size, tasks_per_slot, _MOST_PARTS_ON_A_CLUSTER)
+    return [Share(task, {number: parts[number] for number in own}) for task, own in enumerate(shares)]

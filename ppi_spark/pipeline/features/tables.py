@@ -50,13 +50,15 @@ class Selected(NamedTuple):
     """Among the fitting articles alone."""
 
     def counter(self, family: str, string_length: int) -> FeatureCounter:
-        if self.keys is not None:
-            return TextCounter(TextTerms(family, string_length), Vocabulary(self.keys))
-        return (
-            EntityCounter()
-            if family == "entities"
-            else TemplateCounter(TemplateMatcher(self.terms.to_pylist()))
-        )
+        if family in TEXT_FAMILIES:
+            return self.text_counter(family, string_length)
+        if family == "entities":
+            return EntityCounter()
+        return TemplateCounter(TemplateMatcher(self.terms.to_pylist()))
+
+    def text_counter(self, family: str, string_length: int) -> TextCounter:
+        assert self.keys is not None
+        return TextCounter(TextTerms(family, string_length), Vocabulary(self.keys))
 
 
 @dataclass(frozen=True)

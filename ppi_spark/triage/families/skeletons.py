@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Indices, offsets_of
+from ppi_spark.arrays import Flags, Indices, offsets_of
 from ppi_spark.kernels import kernel
 from ppi_spark.tagging.labels import ENTITY_TYPES, POS_TAGS
 from ppi_spark.tagging.tagger import Tagged
@@ -55,13 +55,20 @@ class Skeletons(NamedTuple):
         return Skeletons(*take_runs(self.elements, self.offsets, documents), self.words)
 
 
-def skeletons_of(tagged: Tagged, every_sentence: bool = False) -> tuple[Skeletons, NDArray[np.int32]]:
+def skeletons_of(
+    tagged: Tagged, every_sentence: bool = False, among: Flags | None = None
+) -> tuple[Skeletons, NDArray[np.int32]]:
     """The skeletons, and for each element the first and the last token that it stands for.
 
     Every template holds an entity, so by default a sentence that names none is left empty.
-    It then needs no parts of speech, which are the slowest tags.
+    It then needs no parts of speech, which are the slowest tags. With `among`, only those sentences are read.
     """
-    tokens, entities, genes = tagged.tokens, tagged.entities, tagged.genes
+    tokens, entities = tagged.tokens, tagged.entities
+    if among is None:
+        genes = tagged.genes
+    else:
+        entities = entities.where(among[tokens.sentence_of[entities.first]])
+        genes = tagged.genes_in(np.flatnonzero(among))
     is_read = np.full(len(tokens.sentence_offsets) - 1, every_sentence)
     for spans in (entities, genes):
         is_read[tokens.sentence_of[spans.first]] = True
