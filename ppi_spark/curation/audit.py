@@ -11,9 +11,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags, Floats, Ids, Indices
-from ppi_spark.curation.decisions import ACCEPT, CURATED, REJECT, Decisions
 from ppi_spark.curation.recall import Band
 from ppi_spark.curation.sampling import Lineup, band_of, line_up
+from ppi_spark.curation.verdicts import ACCEPT, CURATED, REJECT, Decisions
 from ppi_spark.errors import ConflictError, InputError, StorageError
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import ARTICLES
@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 # The edges of the bands below the threshold, as shares of it; then of those above, as shares of the way to 1.
 EDGES_BELOW = np.array([0, 1 / 16, 1 / 4, 1 / 2, 1])
 EDGES_ABOVE = np.array([0, 1 / 4, 1 / 2, 3 / 4])
-# Neyman's allocation: a band is sampled by the spread of its labels, about the root of its score.
+# Neyman allocation: a band's rate follows the deviation of its labels, about the square root of its score.
 RATES = np.sqrt(EDGES_BELOW[1:])
 # Filters that few articles pass must not send one draw through the whole store.
 MOST_NEW_RECORDS = 200
@@ -36,6 +36,7 @@ class Draw:
     model: str
     filters: str
     last_turn: float
+    """Of the last record drawn. `sampling` explains turns."""
     band_sizes: list[int]
     record_ids: list[int]
     bands: list[int]
@@ -49,7 +50,7 @@ class Draw:
 
 @dataclass(frozen=True)
 class Audit:
-    """The sample for the store's model under one set of filters."""
+    """The spot checks for the store's model under one set of filters. `filters` is their description."""
 
     snapshot: Snapshot
     filters: str
@@ -91,7 +92,7 @@ class Audit:
             below.append(Band(threshold * EDGES_BELOW[band], articles, len(sampled), *counts))
         edges = threshold + (1 - threshold) * EDGES_ABOVE
         totals = np.zeros((len(edges), 4), int)
-        for record_ids, bands in self._flagged(edges):
+        for record_ids, bands in self._above_threshold(edges):
             totals += [outcomes(record_ids[bands == band]) for band in range(len(edges))]
         above = zip(edges, totals.tolist(), strict=True)
         return below + [Band(edge, sum(counts), sum(counts), *counts) for edge, counts in above]
@@ -101,18 +102,19 @@ class Audit:
         filters = hashlib.sha256(self.filters.encode()).hexdigest()[:12]
         return self.snapshot.root / f"audit/{self.snapshot.scoring.fingerprint}-{filters}"
 
-    def _flagged(self, edges: Floats) -> Iterator[tuple[NDArray[np.int64], Indices]]:
+    def _above_threshold(self, edges: Floats) -> Iterator[tuple[NDArray[np.int64], Indices]]:
         for articles in self.snapshot.articles(min_score=self.snapshot.threshold):
             kept = articles.select(["record_id", "score"]).filter(self.passes(articles))
             yield kept["record_id"].to_numpy(), band_of(kept["score"].to_numpy(), edges)
 
     def _extended(self, size: int, decided: Ids) -> Draw:
+        """The latest draw, with enough new records that `size` of them wait to be read."""
         before = self.latest()
         wanted = dict(zip(before.record_ids, before.wanted, strict=True)) if before else {}
         edges = self.snapshot.threshold * EDGES_BELOW
         lineup = line_up(self.snapshot, edges, RATES, len(wanted) + size + MOST_NEW_RECORDS, "spot checks")
         kept = int(np.searchsorted(lineup.turns, before.last_turn, "right")) if before else 0
-        taken = self._walk(lineup, kept, size, wanted, set(decided.tolist()))
+        taken = self._how_many(lineup, kept, size, wanted, set(decided.tolist()))
         ids = lineup.record_ids[:taken].tolist()
         return Draw(
             self.snapshot.scoring.fingerprint,
@@ -124,8 +126,13 @@ class Audit:
             [wanted[record_id] for record_id in ids],
         )
 
-    def _walk(self, lineup: Lineup, kept: int, size: int, wanted: dict[int, bool], decided: set[int]) -> int:
-        """How many to take: the first `kept`, and on until `size` are waiting. Fills `wanted` on the way."""
+    def _how_many(
+        self, lineup: Lineup, kept: int, size: int, wanted: dict[int, bool], decided: set[int]
+    ) -> int:
+        """Take the first `kept` records, and more until `size` are undecided and pass the filters.
+
+        Whether a record passes is looked up a few at a time, and added to `wanted`.
+        """
         ids = lineup.record_ids.tolist()
         waiting = 0
         for place, record_id in enumerate(ids):

@@ -1,6 +1,5 @@
 """Reads decisions from a page's download, or from any sheet with PMIDs and a column of answers."""
 
-import getpass
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -9,10 +8,21 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppi_spark.curation.decision_sheets import DecisionSheet, check_rows, login_name
 from ppi_spark.curation.decision_times import parse_times
-from ppi_spark.curation.offers import DecisionSheet, check_rows
+from ppi_spark.curation.log_files import as_logged
 from ppi_spark.curation.pair_keys import tidy_pair
-from ppi_spark.curation.verdicts import ACCEPT, CORRECT, CURATED, DECISIONS, REJECT, UNSURE, WITHDRAWN
+from ppi_spark.curation.verdicts import (
+    ACCEPT,
+    CORRECT,
+    CURATED,
+    DECISIONS,
+    REJECT,
+    UNSURE,
+    WITHDRAWN,
+    Subject,
+    subjects_of,
+)
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.pmids import read_pmids
@@ -41,11 +51,13 @@ _PATTERNS = {
     "pair_key": "pairkey",
     "correction": "correction",
 }
-_OF_A_CITATION = "title|journal|author|abstract|year|doi|volume|citation"
-_PERHAPS_WHO = "(?:full|first|last|given|family|sur)?names?|by|e?mail(?:address)?|login|member|student|expert"
-_PLAIN_NAMES = ("curator", "reviewer", "screener", "decided at", "note", "notes", "comment", "comments")
-_OWN_WORDS = {word: word for word in (CURATED, WITHDRAWN, CORRECT)}
-_OWN_WORDS |= dict.fromkeys((UNSURE, "maybe", "unclear", "?"), UNSURE)
+_CITATION_COLUMNS = "title|journal|author|abstract|year|doi|volume|citation"
+_MAY_BE_CURATOR = (
+    "(?:full|first|last|given|family|sur)?names?|by|e?mail(?:address)?|login|member|student|expert"
+)
+_PREFERRED_NAMES = ("curator", "reviewer", "screener", "decided at", "note", "notes", "comment", "comments")
+_OTHER_DECISIONS = {word: word for word in (CURATED, WITHDRAWN, CORRECT)}
+_OTHER_DECISIONS |= dict.fromkeys((UNSURE, "maybe", "unclear", "?"), UNSURE)
 _LABELS = {1: ACCEPT, 0: REJECT}
 
 
@@ -72,19 +84,16 @@ def read_decisions(source: Location | pa.Table, curator: str | None, tally: Tall
     if unnamed := rows["curator"].null_count:
         if not curator:
             _check_one_curator(rows, sheet, columns)
-        curator = curator or getpass.getuser()
+        curator = curator or login_name()
         tally[f"rows name no curator, and count as {curator}'s"] += unnamed
     return DecisionSheet(rows, saved_at, name, curator or "")
 
 
-def read_curated_pmids(location: Location, database: str, tally: Tally) -> DecisionSheet:
-    """Rows that say that a database has curated the articles of a file."""
-    pmids = read_pmids(location, tally, label=1)
-    constants = {"decision": CURATED, "curator": database}
-    others = (
-        pa.repeat(pa.scalar(constants.get(one.name), one.type), len(pmids)) for one in list(DECISIONS)[1:]
-    )
-    return DecisionSheet(pa.table([pmids, *others], schema=DECISIONS), datetime.now(UTC), location.name)
+def read_curated_pmids(location: Location, tally: Tally) -> DecisionSheet:
+    """Rows that mark the articles of a database's file as curated. The file's name stands as the curator."""
+    articles = pa.table({"record_id": read_pmids(location, tally, label=1)})
+    rows = as_logged(articles, {"decision": CURATED, "curator": location.name}).select(DECISIONS.names)
+    return DecisionSheet(rows, datetime.now(UTC), location.name)
 
 
 def _columns(sheet: Sheet, source: str) -> dict[str, str]:
@@ -96,26 +105,29 @@ def _columns(sheet: Sheet, source: str) -> dict[str, str]:
             "has curated, give the file to --curated"
         )
     found = {"decision": answers, "pmid": find_column(names, PMID_NAMES)}
-    twins = [
+    alike = [
         name for name in names if re.fullmatch(f"{re.escape(column_key(answers))}\\d*", column_key(name))
     ]
-    if len(twins) > 1:
-        raise InputError(f"{source}: {' and '.join(twins)} all hold decisions; give each decision a row")
+    if len(alike) > 1:
+        raise InputError(f"{source}: {' and '.join(alike)} all hold decisions; give each decision a row")
     for column, pattern in _PATTERNS.items():
         matching = [name for name in names if re.fullmatch(pattern, column_key(name))]
-        plain = find_column(matching, _PLAIN_NAMES)
-        if len(matching) > 1 and not plain:
+        preferred = find_column(matching, _PREFERRED_NAMES)
+        if len(matching) > 1 and not preferred:
             raise InputError(f"{source}: {' or '.join(matching)} could be the {column}; name one so")
-        found[column] = plain or next(iter(matching), None)
+        found[column] = preferred or next(iter(matching), None)
     found["decided_at"] = found["decided_at"] or _plain_date(sheet, found["pmid"] or found["record_id"])
     return {column: name for column, name in found.items() if name}
 
 
 def _plain_date(sheet: Sheet, article: str | None) -> str | None:
-    """Beside a title or a journal, `Date` may be the article's own, unless one article has two."""
+    """The column with a name like `Date`, if it holds the dates of the decisions.
+
+    Beside a title or a journal it is taken for the date of publication, unless some article has two dates.
+    """
     names = sheet.table.column_names
     date = find_column(names, ("date", "date time", "time", "when", "day"))
-    if not (date and article) or not any(re.search(_OF_A_CITATION, column_key(name)) for name in names):
+    if not (date and article) or not any(re.search(_CITATION_COLUMNS, column_key(name)) for name in names):
         return date
     dates = sheet.table.group_by([article, date]).aggregate([])
     return date if len(dates) > len(dates[article].unique()) else None
@@ -123,9 +135,11 @@ def _plain_date(sheet: Sheet, article: str | None) -> str | None:
 
 def _answers(cells: pa.ChunkedArray, sheet: Sheet) -> list[str | None]:
     words = pc.utf8_lower(cells).to_pylist()
-    others = pa.array([None if word in _OWN_WORDS else word for word in words], pa.string())
+    others = pa.array([None if word in _OTHER_DECISIONS else word for word in words], pa.string())
     labels = parse_labels(others, sheet.place).to_pylist()
-    return [_OWN_WORDS.get(word) or _LABELS.get(label) for word, label in zip(words, labels, strict=True)]
+    return [
+        _OTHER_DECISIONS.get(word) or _LABELS.get(label) for word, label in zip(words, labels, strict=True)
+    ]
 
 
 def _rows(sheet: Sheet, columns: dict[str, str], answers: Sequence[str | None]) -> pa.Table:
@@ -152,20 +166,18 @@ def _rows(sheet: Sheet, columns: dict[str, str], answers: Sequence[str | None]) 
 
 
 def _check_one_curator(rows: pa.Table, sheet: Sheet, columns: dict[str, str]) -> None:
-    """Refuse to put rows under the login if the sheet may be several people's."""
+    """Rows without a curator go under the login, so refuse a sheet that may be several people's."""
     if rows["curator"].null_count < len(rows):
         place = sheet.place(rows["curator"].to_pylist().index(None))
         raise InputError(f"{place}: names no curator, as other rows do; fill it in, or give --curator")
     unread = sheet.table.drop_columns(list(columns.values()))
     for name in unread.column_names:
-        if re.fullmatch(_PERHAPS_WHO, column_key(name)) and any(unread[name].to_pylist()):
+        if re.fullmatch(_MAY_BE_CURATOR, column_key(name)) and any(unread[name].to_pylist()):
             raise InputError(
                 f"{sheet.place(0)}: if {name} says who decided, name it curator; if not, give --curator"
             )
-    first_rows: dict[tuple, int] = {}
-    for row, subject in enumerate(
-        zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True)
-    ):
+    first_rows: dict[Subject, int] = {}
+    for row, subject in enumerate(subjects_of(rows)):
         first = first_rows.setdefault(subject, row)
         if rows["decision"][first] == rows["decision"][row]:
             continue

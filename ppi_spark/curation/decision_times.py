@@ -11,7 +11,7 @@ from ppi_spark.errors import InputError
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _EXCEL_DAYS = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"(1\d{9})(\d{3})?")
-# A text that is read alike with both gives its whole date.
+# dateutil fills what a text lacks from a default. If two defaults give one result, nothing was lacking.
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 3)
 # CST, BST and IST are left out: each names several zones.
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "JST": 9}

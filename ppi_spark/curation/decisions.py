@@ -13,8 +13,9 @@ from queue import SimpleQueue
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppi_spark.curation.decision_sheets import DecisionSheet, check_rows
 from ppi_spark.curation.log_files import LOGGED, REPEAT, BadFileError, LogFile, LogFiles, as_logged
-from ppi_spark.curation.offers import DecisionSheet, check_rows, news_in
+from ppi_spark.curation.new_decisions import new_rows
 from ppi_spark.curation.verdicts import ACCEPT, CONFLICT, CURATED, DECISIONS, REJECT, UNSURE, Decisions
 from ppi_spark.errors import ConflictError, InputError
 from ppi_spark.storage import Location
@@ -31,8 +32,8 @@ __all__ = [
     "Decisions",
     "Saver",
 ]
-_MOST_NAMED = 20
-# A larger file would keep the save that writes it waiting.
+_MOST_BAD_FILES_NAMED = 20
+# How many saves a file can hold. A larger one would keep the save that writes it waiting.
 _SPANS = 1, 10, 100, 1000, 10_000
 
 
@@ -45,25 +46,25 @@ class DecisionLog:
         """Raises InputError if a file that it needs is lost or damaged."""
         return decisions_in(_rows(self._needed({})))
 
-    def append(self, offers: Sequence[DecisionSheet]) -> tuple[pa.Table, pa.Table]:
+    def append(self, sheets: Sequence[DecisionSheet]) -> tuple[pa.Table, pa.Table]:
         """Record the rows that are new. Returns the LOGGED rows that were there before, and those added."""
         while True:
             files = self._needed(self._known)
             self._known = {file.number: file for file in files}
             number = files[-1].number + 1 if files else 1
-            log, news = _rows(files), LOGGED.empty_table()
-            for offer in sorted(offers, key=lambda offer: offer.saved_at):
-                found = as_logged(news_in(offer, pa.concat_tables([log, news])), {"save": number})
-                news = pa.concat_tables([news, found])
-            if len(news) or any(file.version == 1 for file in files):
+            log, added = _rows(files), LOGGED.empty_table()
+            for sheet in sorted(sheets, key=lambda sheet: sheet.saved_at):
+                found = as_logged(new_rows(sheet, pa.concat_tables([log, added])), {"save": number})
+                added = pa.concat_tables([added, found])
+            if len(added) or any(file.version == 1 for file in files):
                 try:
-                    self._files.write(_next_file(files, number, news))
+                    self._files.write(_next_file(files, number, added))
                 except ConflictError:
                     continue  # Another curator took this number: read theirs, and take the next.
                 self._files.note(number)
             elif self._files.noted() < number - 1:
                 self._files.note(number - 1)
-            return log, news
+            return log, added
 
     def upgrade(self) -> None:
         """Protect a log of format 1, or one restored from a backup, as the next save would."""
@@ -76,6 +77,11 @@ class DecisionLog:
             return [str(error) for _, error in sorted(self._survey(every_file)[1].items())]
         except InputError as error:
             return [str(error)]
+
+    def verify(self) -> None:
+        """Read every file, and raise InputError if any is lost or damaged."""
+        if problems := self.problems(every_file=True):
+            raise InputError("; ".join(problems))
 
     def repair(self) -> dict[Location, bool]:
         """Write each bad file again from the others. Returns whether each one's own save was recovered."""
@@ -94,7 +100,7 @@ class DecisionLog:
         return recovered
 
     def _needed(self, known: dict[int, LogFile]) -> list[LogFile]:
-        """The files that hold each save once, oldest first."""
+        """The files that hold each save once, oldest first. Those in `known` are not read again."""
         files, number = [], self._files.last()
         while number:
             files.append(known.get(number) or self._files.read(number))
@@ -102,12 +108,12 @@ class DecisionLog:
         return files[::-1]
 
     def _survey(self, every_file: bool) -> tuple[list[LogFile], dict[int, BadFileError]]:
-        """Like `_needed`, but it steps over a bad file to those that it repeated."""
+        """The needed files and the bad ones. In place of a bad file come those that it repeated."""
         last = max([self._files.last(), *(self._files.listed() if every_file else [])])
         files, needed = [], last
         bad: dict[int, BadFileError] = {}
         for number in range(last, 0, -1):
-            if not every_file and (number > needed or len(bad) == _MOST_NAMED):
+            if not every_file and (number > needed or len(bad) == _MOST_BAD_FILES_NAMED):
                 continue
             try:
                 file = self._files.read(number)
@@ -121,7 +127,7 @@ class DecisionLog:
 
 
 class Saver:
-    """Saves for many threads at once. Those that wait for a write share the next, so none waits for long."""
+    """Saves for many threads at once. All that arrive during one write go together into the next."""
 
     def __init__(self, store: Location) -> None:
         self._log, self._writer = DecisionLog(store), ThreadPoolExecutor(1)
@@ -141,9 +147,8 @@ class Saver:
         if not (waiting := [self._waiting.get() for _ in range(self._waiting.qsize())]):
             return
         try:
-            self._log.append(
-                [DecisionSheet(pa.concat_tables(rows for rows, _ in waiting), datetime.now(UTC))]
-            )
+            together = pa.concat_tables(rows for rows, _ in waiting)
+            self._log.append([DecisionSheet(together, datetime.now(UTC))])
         except Exception as error:
             for _, saved in waiting:
                 saved.set_exception(error)
@@ -161,13 +166,12 @@ def _span(number: int) -> int:
     return max(span for span in _SPANS if number % span == 0)
 
 
-def _next_file(files: list[LogFile], number: int, news: pa.Table) -> LogFile:
+def _next_file(files: list[LogFile], number: int, added: pa.Table) -> LogFile:
     """Files of format 1 have no checksum, so the first file after them repeats everything."""
     reach = 0 if any(file.version == 1 for file in files) else number - _span(number)
     repeated = [file for file in files if file.number > reach]
-    return LogFile(
-        repeated[0].first if repeated else number, number, pa.concat_tables([_rows(repeated), news])
-    )
+    first = repeated[0].first if repeated else number
+    return LogFile(first, number, pa.concat_tables([_rows(repeated), added]))
 
 
 def _rows(files: list[LogFile]) -> pa.Table:

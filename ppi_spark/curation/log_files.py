@@ -24,9 +24,12 @@ LOGGED = pa.schema(
         ("save", pa.int64()),  # The number of the file that first held the row.
     ]
 )
-# The values of `origin`. A REPEAT is no decision: it notes that a sheet held an answer that was known.
-# A DAY row had a date but no time, and was given one within that day.
-DATED, DAY, UNDATED, REPEAT, FORMAT_1 = "dated", "day", "undated", "repeat", "format 1"
+# The values of `origin`, which say where a row's time came from.
+DATED = "dated"  # It came with a date and a time.
+DAY = "day"  # It came with only a date, and was given a time within that day.
+UNDATED = "undated"  # It came with neither, and has the time at which its file was saved.
+REPEAT = "repeat"  # Undated, and no decision: it only notes that this sheet too held the standing answer.
+FORMAT_1 = "format 1"  # Release 0.1.0 logged it, and did not say.
 
 _FORMAT_1_COLUMNS = pa.schema(list(DECISIONS)[:5])
 _FORMAT_1_CHECKPOINT = 50
@@ -105,7 +108,7 @@ class LogFiles:
 
     @property
     def _note(self) -> Location:
-        """Outside the folder, so that the loss of the whole folder shows too."""
+        """The file of the last number. It is outside the folder, so that the folder's loss shows too."""
         return self.store / "decisions.last"
 
 

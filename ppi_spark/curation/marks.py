@@ -1,12 +1,12 @@
-"""What a curator should know of an article before reading it."""
+"""The labels that a digest puts on an article, such as `retracted` or `review`."""
 
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags
+from ppi_spark.filters.matching import any_item
 
 
 class Mark(NamedTuple):
@@ -52,6 +52,5 @@ def own_marks(documents: pa.Table) -> dict[str, Flags]:
 
 
 def _has_type(documents: pa.Table, wanted: tuple[str, ...]) -> Flags:
-    types = documents["publication_types"].combine_chunks()
-    hits = pc.is_in(pc.utf8_lower(types.flatten()), pa.array(wanted))
-    return np.isin(np.arange(len(documents)), types.value_parent_indices().filter(hits))
+    types = documents["publication_types"]
+    return any_item(types, pc.is_in(pc.utf8_lower(pc.list_flatten(types)), pa.array(wanted)))

@@ -7,7 +7,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.curation.pair_keys import is_turned, pair_keys, turned
-from ppi_spark.curation.verdicts import WITHDRAWN, Decisions, Row, Subject, Verdict, correction_in, verdict_of
+from ppi_spark.curation.verdicts import (
+    WITHDRAWN,
+    Decisions,
+    Row,
+    Subject,
+    Verdict,
+    correction_in,
+    subject_of,
+    subjects_of,
+    verdict_of,
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,7 @@ class PairDecisions:
         spellings = _spellings(pairs.filter(pc.is_in(pairs["record_id"], rows["record_id"].combine_chunks())))
         last = {}
         for row in rows.to_pylist():
-            if found := spellings.get((row["record_id"], row["pair_key"])):
+            if found := spellings.get(subject_of(row)):
                 key, is_other_order = found
                 correction = correction_in(row)
                 row["correction"] = turned(correction) if is_other_order else correction
@@ -48,8 +58,7 @@ class PairDecisions:
     def unmatched(self, pairs: pa.Table) -> set[Subject]:
         """The decided pairs that are not among these interactions."""
         rows = self.rows.filter(pc.field("decision") != WITHDRAWN)
-        decided = zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True)
-        return set(decided) - _spellings(pairs).keys()
+        return set(subjects_of(rows)) - _spellings(pairs).keys()
 
 
 def _spellings(pairs: pa.Table) -> dict[Subject, tuple[str, bool]]:

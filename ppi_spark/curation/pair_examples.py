@@ -7,7 +7,7 @@ from ppi_spark.arrays import distinct
 from ppi_spark.curation.decisions import DecisionLog
 from ppi_spark.curation.pair_decisions import PairDecisions
 from ppi_spark.curation.pair_keys import is_turned, pair_keys, turned
-from ppi_spark.curation.verdicts import ACCEPT, CORRECT, REJECT, Row, Verdict
+from ppi_spark.curation.verdicts import ACCEPT, CORRECT, REJECT, Row, Verdict, subject_of
 from ppi_spark.errors import InputError
 from ppi_spark.formats.corpora.pair_documents import (
     Coverage,
@@ -22,13 +22,13 @@ from ppi_spark.store.snapshot import Snapshot
 
 
 def decided_documents(snapshot: Snapshot, tally: Tally) -> PairDocuments:
-    """Only the decided pairs of an article have a label."""
+    """The articles that have a decided pair. Their other pairs have no label."""
     decisions = PairDecisions.of(DecisionLog(snapshot.root).read())
     pairs = snapshot.interactions_of(distinct(decisions.rows["record_id"])).sort_by("record_id")
     verdicts = decisions.verdicts(pairs)
     rows, labelled = pairs.append_column("pair_key", pair_keys(pairs)).to_pylist(), set()
     for row, other_order in zip(rows, is_turned(pairs).to_pylist(), strict=True):
-        subject = row["record_id"], row["pair_key"]
+        subject = subject_of(row)
         row["label"] = subject in verdicts and _label(row, verdicts[subject], other_order)
         labelled.update([subject] if row["label"] else [])
     tally["decided pairs left out: unsure, in conflict, denied, or given another partner"] += len(
@@ -46,7 +46,7 @@ def decided_documents(snapshot: Snapshot, tally: Tally) -> PairDocuments:
 
 
 def _label(row: Row, verdict: Verdict, other_order: bool) -> Label | None:
-    """A new partner may mend only an id, or the whole claim, so it teaches nothing about the sentence."""
+    """A pair with a corrected partner has none: either its id alone was wrong, or the whole claim was."""
     correction = turned(verdict.correction) if other_order else verdict.correction
     if row["negated"] or correction.keys() & {"a", "b"} or verdict.word not in (ACCEPT, CORRECT, REJECT):
         return None
@@ -58,7 +58,7 @@ def _label(row: Row, verdict: Verdict, other_order: bool) -> Label | None:
 
 
 def _document(record_id: int, text: str, rows: list[Row]) -> PairDocument:
-    """Sentences of the full text go after the abstract."""
+    """One article with its labelled pairs. Sentences of its full text are put after the abstract."""
     names = set()
     for row in rows:
         shift = 0

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from ppi_spark.formats.interactions import TYPES
 from ppi_spark.methods.ontology import terms
 
-Correction = dict[str, str | None]
+PairCorrection = dict[str, str | None]
 """New values: a name or id for partner `a` or `b` (in the key's order), `type`, `enzyme` or `method`."""
 
 _BETWEEN = "|"
@@ -25,7 +25,7 @@ def is_turned(pairs: pa.Table, column: str = "name") -> pa.ChunkedArray:
     return pc.greater(*(_plain(pairs[f"{side}_{column}"]) for side in "ab"))
 
 
-def turned(correction: Correction) -> Correction:
+def turned(correction: PairCorrection) -> PairCorrection:
     """The same correction, for the partners in the other order."""
     other: dict = {"a": "b", "b": "a"}
     return {

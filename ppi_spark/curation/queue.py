@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 
 from ppi_spark import engine
 from ppi_spark.arrays import Ids, among, distinct
-from ppi_spark.curation.decisions import DecisionLog, Decisions
+from ppi_spark.curation.decisions import DecisionLog
 from ppi_spark.curation.interest import Interest
 from ppi_spark.curation.shares import Share
+from ppi_spark.curation.verdicts import Decisions
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.ranking import best_first, in_order
@@ -31,6 +32,7 @@ IN_BACKLOG = "others are undecided in the backlog, before filters (--backlog)"
 QUEUE = pa.schema([*ARTICLES, ("spot_check", pa.bool_()), ("unknown_species", pa.bool_())])
 _KEYS = [*LINK_COLUMNS, "score"]
 
+# Sorts the articles into those to read, and the others by the reason why they are left out.
 _REASONS = f"""
     select list(record_id) as ids,
         case
@@ -55,6 +57,8 @@ class Scope(Enum):
 
 @dataclass(frozen=True)
 class Queue:
+    """A *work* is an article together with its preprints. It is read once, and by one curator."""
+
     snapshot: Snapshot
     scope: Scope
     interest: Interest
@@ -78,7 +82,7 @@ class Queue:
         return self._scored(mine)
 
     def articles(self, top: int | None, besides: Ids) -> Iterator[pa.Table]:
-        """Best first. The tally is complete once the first table is given."""
+        """Best first, without those in `besides`. The tally is complete once the first table is given."""
         return best_first(self._counted(self._one_of_each_work(self._waiting(besides))), top)
 
     def rows(self, top: int | None, checks: pa.Table) -> Iterator[pa.Table]:
@@ -94,17 +98,17 @@ class Queue:
 
     @cached_property
     def _decided(self) -> Ids:
-        return distinct(self.decisions.rows["record_id"], self.curated)
+        return distinct(self.decisions.on_articles["record_id"], self.curated)
 
     @cached_property
     def _listed(self) -> Ids | None:
-        """The articles that stay in the queue whatever their score has become, if the scope names any."""
+        """The announced or unsettled articles, whatever their score has become. None for the backlog."""
         if self.scope is Scope.UNSURE:
             return self.decisions.unsettled()
         return self.snapshot.announced()["record_id"].to_numpy() if self.scope is Scope.NEW else None
 
     @cached_property
-    def _least(self) -> float:
+    def _lowest_score(self) -> float:
         """The lowest stored score that the backlog looks at."""
         asked, floor = self.interest.filters.min_score, self.snapshot.promising_score
         if self.model:
@@ -115,7 +119,7 @@ class Queue:
     def _keys(self) -> pa.Table:
         """The promising articles without their text, and any listed article that is no longer among them."""
         keys = joined(
-            self.snapshot.articles(_KEYS, min(self._least, self.snapshot.promising_score)), ARTICLES
+            self.snapshot.articles(_KEYS, min(self._lowest_score, self.snapshot.promising_score)), ARTICLES
         )
         if self._listed is None:
             return keys
@@ -132,7 +136,9 @@ class Queue:
     def _chosen(self, besides: Ids) -> Ids:
         """The ids that are in scope, undecided and this curator's."""
         ids, scores = self._keys["record_id"].to_numpy(), self._keys["score"].to_numpy()
-        in_scope = scores >= self._least if self._listed is None else among(ids, distinct(self._listed))
+        in_scope = (
+            scores >= self._lowest_score if self._listed is None else among(ids, distinct(self._listed))
+        )
         if self.scope is Scope.UNSURE:
             return distinct(ids[in_scope])
         works = self._works.of(ids)
@@ -158,6 +164,7 @@ class Queue:
         return _without(chosen, besides)
 
     def _waiting(self, besides: Ids) -> Iterator[pa.Table]:
+        """The chosen articles that pass the filters, one part of the store at a time."""
         chosen = self._chosen(besides)
         for part in self.snapshot.parts:
             articles = self._scored(part.lookup(chosen, ARTICLES.names))

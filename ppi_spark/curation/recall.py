@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 SIMULATIONS = 20_000
 CONFIDENCE = 0.95
 JEFFREYS = 0.5
+"""Both parameters of the beta prior on a band's share of relevant articles."""
 
 
 @dataclass(frozen=True)

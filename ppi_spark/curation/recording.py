@@ -17,7 +17,7 @@ class Recorded(NamedTuple):
     rows: pa.Table
     """The DECISIONS rows that were new."""
     conflicts: pa.Table
-    """Every side of each conflict on their articles."""
+    """The decisions that conflict, on the articles of those rows."""
     tally: Tally
 
 
@@ -30,25 +30,25 @@ def record(
     """A source is a file, a folder or a table. If any of them is bad, nothing is recorded."""
     tally = Tally()
     sheets = [read_decisions(one, curator, tally) for source in sources for one in _expanded(source)]
-    offers = sheets + [read_curated_pmids(file, file.name, tally) for file in curated]
-    earlier, added = DecisionLog(store).append(offers)
-    log, news = decisions_in(pa.concat_tables([earlier, added])), decisions_in(added).history
-    after = log.about(news["record_id"])
-    before = Decisions(after.history[: len(after.history) - len(news)])
-    tally.update(f"recorded as {decision}" for decision in news["decision"].to_pylist())
-    tally.update(f"recorded under the name {name}" for name in news["curator"].to_pylist())
-    repeats = max(0, sum(len(offer.rows) for offer in offers) - len(news))
+    with_curated = sheets + [read_curated_pmids(file, tally) for file in curated]
+    earlier, added = DecisionLog(store).append(with_curated)
+    log, new = decisions_in(pa.concat_tables([earlier, added])), decisions_in(added).history
+    after = log.about(new["record_id"])
+    before = Decisions(after.history[: len(after.history) - len(new)])
+    tally.update(f"recorded as {decision}" for decision in new["decision"].to_pylist())
+    tally.update(f"recorded under the name {name}" for name in new["curator"].to_pylist())
+    repeats = max(0, sum(len(sheet.rows) for sheet in with_curated) - len(new))
     tally["were recorded already, or are revised lower in their sheet"] = repeats
     tally["revise an earlier decision of the same curator"] = (
-        len(news) - len(after.latest) + len(before.latest)
+        len(new) - len(after.latest) + len(before.latest)
     )
     undated = [(sheet.rows.filter(pc.field("decided_at").is_null()), sheet.curator) for sheet in sheets]
-    given = [*undated, (news.sort_by("decided_at"), "")]
+    given = [*undated, (new.sort_by("decided_at"), "")]
     if ids := sorted({one for rows, name in given for one in _overruled(rows, name, log)}):
         listed = ", ".join(map(str, ids[:10])) + (" and more" if len(ids) > 10 else "")
         advice = "to change one, give its row a later decided_at"
         tally[f"articles keep their curator's later decision ({listed}); {advice}"] = len(ids)
-    return Recorded(news, after.conflicts(), tally)
+    return Recorded(new, after.conflicts(), tally)
 
 
 def _expanded(source: Location | pa.Table) -> list[Location | pa.Table]:
@@ -60,7 +60,7 @@ def _expanded(source: Location | pa.Table) -> list[Location | pa.Table]:
 
 
 def _overruled(given: pa.Table, curator: str, log: Decisions) -> list[int]:
-    """The articles on which the last of the given answers is not the one that stands."""
+    """The articles whose given decision does not stand, because its curator has a later one."""
 
     def answers(rows: pa.Table) -> dict[tuple, str]:
         return {

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.curation.pair_keys import Correction, is_turned, pair_keys, turned
-from ppi_spark.curation.verdicts import ACCEPT, CORRECT, REJECT, Row, Subject, Verdict
+from ppi_spark.curation.pair_keys import PairCorrection, is_turned, pair_keys, turned
+from ppi_spark.curation.verdicts import ACCEPT, CORRECT, REJECT, Row, Subject, Verdict, subject_of
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import IDENTIFICATION
 from ppi_spark.genes.index import GeneIndex
@@ -19,7 +19,7 @@ REJECTED = "sentences left out: curators rejected their pair"
 def reviewed(
     pairs: pa.Table, verdicts: Mapping[Subject, Verdict], genes: Callable[[], GeneIndex], tally: Tally
 ) -> pa.Table:
-    """Without the rejected rows, with corrections made, and with `pair_key` and `verdict`."""
+    """Drop the rejected pairs, apply the corrections, and add the columns `pair_key` and `verdict`."""
     pairs = pairs.append_column("pair_key", pair_keys(pairs))
     pairs = pairs.append_column("verdict", pa.nulls(len(pairs), pa.string()))
     if not verdicts:
@@ -27,20 +27,20 @@ def reviewed(
     touched = pc.is_in(pairs["record_id"], pa.array({record_id for record_id, _ in verdicts}, pa.int64()))
     own = pairs.filter(touched)
     rows, kept = own.to_pylist(), []
-    stated = {_subject(row) for row in rows if not (row["speculated"] or row["negated"])}
+    stated = {subject_of(row) for row in rows if not (row["speculated"] or row["negated"])}
     for row, other_order in zip(rows, is_turned(own).to_pylist(), strict=True):
-        word, correction = verdicts.get(_subject(row), (None, {}))
+        word, correction = verdicts.get(subject_of(row), (None, {}))
         if word == REJECT:
             tally[REJECTED] += 1
             continue
-        if word in (ACCEPT, CORRECT) and _subject(row) not in stated:
+        if word in (ACCEPT, CORRECT) and subject_of(row) not in stated:
             row["speculated"] = False  # The curator vouches for what the text only supposes.
         changes = _changes(row, turned(correction) if other_order else correction, genes, tally)
         kept.append(row | changes | {"verdict": word})
     return pa.concat_tables([pairs.filter(pc.invert(touched)), pa.Table.from_pylist(kept, pairs.schema)])
 
 
-def partner_named(name: str, taxon: int | None, genes: GeneIndex) -> Row:
+def _identified(name: str, taxon: int | None, genes: GeneIndex) -> Row:
     """The IDENTIFICATION of a name or an id. A name is taken in this species, if that has such a gene."""
     found = resolve([name], replace(genes, taxon=taxon) if taxon and taxon != genes.taxon else genes)
     blank = dict.fromkeys(IDENTIFICATION.names) | {"name": name.strip(), "kind": "protein"}
@@ -54,7 +54,7 @@ def partner_named(name: str, taxon: int | None, genes: GeneIndex) -> Row:
     return blank | row | {"name": gene.symbol, "id_confidence": 1.0, "species_assumed": False}
 
 
-def _changes(row: Row, correction: Correction, genes: Callable[[], GeneIndex], tally: Tally) -> Row:
+def _changes(row: Row, correction: PairCorrection, genes: Callable[[], GeneIndex], tally: Tally) -> Row:
     changes: Row = {field: correction[field] for field in ("type", "enzyme") if field in correction}
     if changes.get("type") == "binding":
         changes["enzyme"] = None
@@ -62,12 +62,8 @@ def _changes(row: Row, correction: Correction, genes: Callable[[], GeneIndex], t
         changes["methods"] = [correction["method"]]
     for side in "ab":
         if name := correction.get(side):
-            partner = partner_named(name, row[f"{side}_taxon"], genes())
+            partner = _identified(name, row[f"{side}_taxon"], genes())
             if not (partner["gene_id"] or partner["famplex"]):
                 tally["corrected partners have no id: the gene files lack the name, or have it twice"] += 1
             changes |= {f"{side}_{field}": value for field, value in partner.items()}
     return changes
-
-
-def _subject(row: Row) -> Subject:
-    return row["record_id"], row["pair_key"]

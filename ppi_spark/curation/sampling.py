@@ -1,4 +1,8 @@
-"""Random samples of a store by score, which stay the same from run to run and grow without a redraw."""
+"""Random samples of a store, stratified by bands of score.
+
+Each record has a fixed *turn*: a random number that depends on its id, divided by its band's sampling rate.
+A sample is the records with the lowest turns. So it is the same on every run, and a larger one contains it.
+"""
 
 from typing import NamedTuple
 
@@ -11,13 +15,13 @@ from ppi_spark.store.snapshot import Snapshot
 
 
 class Lineup(NamedTuple):
-    """Records in the order of drawing. Any number from the front holds a fair sample of each band."""
+    """Records in the order of their turns. The first few, however many, are a fair sample of each band."""
 
     record_ids: Ids
     bands: Indices
     turns: Floats
-    """Ascending. A record's turn depends on its id and its band alone."""
     band_sizes: NDArray[np.int64]
+    """How many records of the whole store each band has."""
 
 
 def line_up(snapshot: Snapshot, edges: Floats, rates: Floats, count: int, purpose: str) -> Lineup:

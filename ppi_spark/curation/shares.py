@@ -22,10 +22,9 @@ class Share:
             raise InputError(f"{self.curator} is not one of the curators: {', '.join(self.team)}")
 
     def holds(self, record_ids: Ids) -> Flags:
-        """An article goes to whoever draws the highest lot for it.
+        """An article goes to the curator whose name hashes highest with it (rendezvous hashing).
 
-        So the order of the names does not matter, and when someone joins or leaves, only
-        their own articles change hands.
+        So the order of the names does not matter, and when someone joins or leaves, only their articles move.
         """
         if not (self.curator and self.team):
             return np.ones(len(record_ids), bool)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Ids, distinct
-from ppi_spark.curation.pair_keys import Correction
+from ppi_spark.curation.pair_keys import PairCorrection
 
 ACCEPT, REJECT, UNSURE = "accept", "reject", "unsure"
 CURATED = "curated"
@@ -45,16 +45,20 @@ CLOCK_SLACK = timedelta(minutes=2)
 
 Row = dict[str, Any]
 Subject = tuple[int, str]
-"""A record id and a pair's key."""
+"""What a decision is about: a record id and a pair's key, which is None for the article itself."""
 
 
 class Verdict(NamedTuple):
+    """The team's verdict on a pair: ACCEPT, CORRECT, REJECT, UNSURE or CONFLICT, and what to correct."""
+
     word: str
-    correction: Correction
+    correction: PairCorrection
 
 
 @dataclass(frozen=True)
 class Decisions:
+    """A team's decisions. Each curator's latest one on a subject stands, unless it is a withdrawal."""
+
     history: pa.Table
     """DECISIONS rows, in the order in which they were recorded."""
 
@@ -78,14 +82,14 @@ class Decisions:
         return self.latest.filter(pc.field("decision") != WITHDRAWN)
 
     @cached_property
-    def rows(self) -> pa.Table:
-        """The standing decisions on whole articles."""
+    def on_articles(self) -> pa.Table:
+        """The standing decisions that are not on a pair."""
         return self.standing.filter(pc.field("pair_key").is_null())
 
     @cached_property
     def verdicts(self) -> pa.Table:
-        """`record_id` and `verdict`. Being curated settles the matter, and any answer outweighs a doubt."""
-        ids = distinct(self.rows["record_id"])
+        """`record_id` and `verdict`. CURATED outweighs all else, and any answer outweighs UNSURE."""
+        ids = distinct(self.on_articles["record_id"])
         curated, accepted, rejected = (np.isin(ids, self._ids(one)) for one in (CURATED, ACCEPT, REJECT))
         cases = {CURATED: curated, CONFLICT: accepted & rejected, ACCEPT: accepted, REJECT: rejected}
         verdict = np.select(list(cases.values()), list(cases), UNSURE)
@@ -93,10 +97,10 @@ class Decisions:
 
     @cached_property
     def pair_verdicts(self) -> dict[Subject, str]:
-        said = defaultdict(list)
+        by_pair = defaultdict(list)
         for row in self.standing.filter(pc.field("pair_key").is_valid()).to_pylist():
-            said[row["record_id"], row["pair_key"]].append(row | {"correction": correction_in(row)})
-        return {subject: verdict_of(rows).word for subject, rows in said.items()}
+            by_pair[subject_of(row)].append(row | {"correction": correction_in(row)})
+        return {subject: verdict_of(rows).word for subject, rows in by_pair.items()}
 
     def unsettled(self) -> Ids:
         """The articles that are unsure or in conflict, or have such a pair."""
@@ -112,10 +116,11 @@ class Decisions:
         return Decisions(self.history.filter(pc.is_in(self.history["record_id"], record_ids)))
 
     def conflicts(self) -> pa.Table:
-        """Every side on each article or pair in conflict, and on each curated article that one rejects."""
+        """All decisions on the articles and pairs in conflict, and on curated articles that one rejects."""
         disputed = np.intersect1d(self._ids(ACCEPT, CURATED), self._ids(REJECT))
         on_pairs = self.standing.filter(pc.equal(self._verdicts_on_pairs(self.standing), CONFLICT))
-        return pa.concat_tables([self.rows.filter(np.isin(self.rows["record_id"], disputed)), on_pairs])
+        on_articles = self.on_articles.filter(np.isin(self.on_articles["record_id"], disputed))
+        return pa.concat_tables([on_articles, on_pairs])
 
     def exported(self, history: bool = False) -> pa.Table:
         """The standing rows or all of them, with `pmid` and the team's `verdict`. Times are ISO 8601."""
@@ -140,19 +145,29 @@ class Decisions:
     def _verdicts_on_pairs(self, rows: pa.Table) -> pa.Array:
         if not self.pair_verdicts:
             return pa.nulls(len(rows), pa.string())
-        subjects = zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True)
-        return pa.array([*map(self.pair_verdicts.get, subjects)], pa.string())
+        return pa.array([*map(self.pair_verdicts.get, subjects_of(rows))], pa.string())
 
     def _ids(self, *decisions: str) -> pa.ChunkedArray:
-        return self.rows.filter(pc.field("decision").isin(decisions))["record_id"]
+        return self.on_articles.filter(pc.field("decision").isin(decisions))["record_id"]
 
 
-def correction_in(decision: Row) -> Correction:
+def subject_of(row: Row) -> Subject:
+    return row["record_id"], row["pair_key"]
+
+
+def subjects_of(rows: pa.Table) -> list[Subject]:
+    return list(zip(rows["record_id"].to_pylist(), rows["pair_key"].to_pylist(), strict=True))
+
+
+def correction_in(decision: Row) -> PairCorrection:
     return orjson.loads(decision["correction"]) if decision["decision"] == CORRECT else {}
 
 
 def verdict_of(decisions: list[Row]) -> Verdict:
-    """On a pair. Corrections, here dicts, add up. Two values for one field are a conflict."""
+    """The verdict from several curators' decisions on one pair, each with its `correction` as a dict.
+
+    Corrections of different fields are merged. Two values for one field are a conflict.
+    """
     words = {row["decision"] for row in decisions}
     changes = {change for row in decisions for change in row["correction"].items()}
     correction = dict(sorted(changes, key=str))

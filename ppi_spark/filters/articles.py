@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.tagging.tagger import Tagger
 
+Lookup = Callable[[pa.ChunkedArray, list[str]], pa.Table]
+"""Gives some columns of the articles with some record ids."""
+
 UNKNOWN_TYPE = "kept: has no publication type, so it may be of an unwanted one"
 UNKNOWN_SPECIES = "kept: no species is named, so it may be the one asked for"
 
@@ -125,30 +128,30 @@ class Filters:
         return replace(self, min_score=None, methods=())
 
     def for_store(self, snapshot: "Snapshot") -> "Filters":
-        """A store's articles come without their passages, so the methods of those are looked up."""
+        """The same filters, with `in_full_text` looked up: a store's articles carry no full text."""
         if not self.methods:
             return self
         tables = (part.read("methods", ["record_id", "method"]) for part in snapshot.parts_of("passages"))
-        ids = (rows["record_id"].filter(self.is_method(rows["method"])).to_pylist() for rows in tables)
+        ids = (self.by_method(rows)["record_id"].to_pylist() for rows in tables)
         return replace(self, in_full_text=frozenset().union(*ids))
 
-    def is_method(self, ids: pa.ChunkedArray) -> pa.ChunkedArray:
-        """Whether each PSI-MI id is one of `methods`, or below one."""
-        from ppi_spark.methods.ontology import with_descendants
-
-        return pc.is_in(ids, pa.array(with_descendants(self.methods)))
+    def by_method(self, rows: pa.Table) -> pa.Table:
+        """The rows of a table of detection methods that pass `methods`."""
+        return rows.filter(matching.is_method(rows["method"], self.methods))
 
     def apply(self, articles: pa.Table, tally: Tally) -> pa.Table:
         return articles.filter(self.mask(articles, tally)) if self else articles
 
-    def on_pairs(
-        self, pairs: pa.Table, lookup: Callable[[pa.ChunkedArray, list[str]], pa.Table], tally: Tally
-    ) -> pa.Table:
-        """The pairs that pass. `lookup` gives some columns of the articles with some ids."""
-        if of_articles := self.of_articles:
-            articles = lookup(pairs["record_id"], ["record_id", *of_articles.columns])
-            pairs = pairs.filter(np.isin(pairs["record_id"], of_articles.apply(articles, tally)["record_id"]))
-        return self.of_pairs.apply(pairs, tally)
+    def by_article(self, rows: pa.Table, lookup: Lookup, tally: Tally) -> pa.Table:
+        """The rows, such as pairs or passages, whose articles pass."""
+        if not self:
+            return rows
+        articles = lookup(rows["record_id"], ["record_id", *self.columns])
+        return rows.filter(np.isin(rows["record_id"], self.apply(articles, tally)["record_id"]))
+
+    def on_pairs(self, pairs: pa.Table, lookup: Lookup, tally: Tally) -> pa.Table:
+        """The pairs that pass, and whose articles do."""
+        return self.of_pairs.apply(self.of_articles.by_article(pairs, lookup, tally), tally)
 
     def mask(self, articles: pa.Table, tally: Tally | None = None) -> Flags:
         """True for the rows that pass. Each other row is counted under the first filter that it fails."""
@@ -245,6 +248,7 @@ def _gene_finder(names: tuple[str, ...], files: tuple[str, ...]) -> "tuple[GeneQ
 
 
 def _scattered(values: Flags, rows: Flags) -> Flags:
+    """From a flag for each of the true `rows` to one for every row. The others are false."""
     spread = np.zeros(len(rows), bool)
     spread[rows] = values
     return spread

@@ -37,25 +37,26 @@ def names_species(articles: pa.Table, species: Sequence[int]) -> tuple[Flags, Fl
 
     taxa = pa.chunked_array(map(named_taxa, text_batches(articles)), pa.list_(pa.int32()))
     is_wanted = pc.is_in(pc.list_flatten(taxa), pa.array(species, pa.int32()))
-    return _any_item(taxa, flags(is_wanted)), ~is_filled(taxa)
+    return any_item(taxa, is_wanted), ~is_filled(taxa)
 
 
 def is_filled(lists: Column) -> Flags:
     return flags(pc.greater(pc.list_value_length(lists), 0))
 
 
-def _any_item(lists: Column, items: Flags) -> Flags:
+def any_item(lists: Column, items: Column | Flags) -> Flags:
+    """Whether each list has an item that passes. `items` says that of every item of the flattened lists."""
     found = np.zeros(len(lists), bool)
-    found[pc.list_parent_indices(lists).to_numpy()[items]] = True
+    found[pc.list_parent_indices(lists).filter(items).to_numpy()] = True
     return found
 
 
 def has_any(lists: Column, wanted: Sequence[str], ignored: str = "^$") -> Flags:
-    return _any_item(lists, is_among(pc.list_flatten(lists), wanted, ignored))
+    return any_item(lists, is_among(pc.list_flatten(lists), wanted, ignored))
 
 
 def is_among(names: Column, wanted: Sequence[str], ignored: str = "^$") -> Flags:
-    """Whole names, whatever their case and punctuation. Each distinct one is looked at once."""
+    """Compares whole names, without their case, their punctuation, and what the pattern `ignored` matches."""
 
     def keys(texts: Column) -> Column:
         return pc.replace_substring_regex(pc.utf8_lower(texts), rf"{ignored}|[^\pL\pN]", "")
@@ -82,9 +83,14 @@ def has_words(documents: pa.Table, words: Sequence[str]) -> Flags:
 def uses_methods(rows: pa.Table, methods: Sequence[str]) -> Flags:
     """Goes by a column `methods`, as pairs have it, or else by the text of articles."""
     from ppi_spark.methods.detection import method_lists
-    from ppi_spark.methods.ontology import with_descendants
 
     is_listed = "methods" in rows.column_names and rows["methods"].type == pa.list_(pa.string())
     lists = rows["methods"] if is_listed else method_lists(rows)
-    wanted = pc.is_in(pc.list_flatten(lists), pa.array(with_descendants(methods)))
-    return np.bincount(pc.list_parent_indices(lists).filter(wanted), minlength=len(rows)) > 0
+    return any_item(lists, is_method(pc.list_flatten(lists), methods))
+
+
+def is_method(ids: Column, methods: Sequence[str]) -> Column:
+    """Whether each PSI-MI id is one of `methods`, or below one."""
+    from ppi_spark.methods.ontology import with_descendants
+
+    return pc.is_in(ids, pa.array(with_descendants(methods)))

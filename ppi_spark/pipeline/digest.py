@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Ids
-from ppi_spark.curation.decisions import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, DecisionLog, Decisions
+from ppi_spark.curation.decisions import DecisionLog
 from ppi_spark.curation.pair_decisions import PairDecisions
+from ppi_spark.curation.verdicts import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, Decisions
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import DOCUMENTS, Tally, as_documents
@@ -85,7 +86,7 @@ def digest_of(
         proteins=proteins,
         synonyms=_synonyms(genes, proteins["gene_id"]),
         interactions=interactions,
-        decisions=decisions.about(shown["record_id"]).rows,
+        decisions=decisions.about(shown["record_id"]).on_articles,
         pair_decisions=PairDecisions.of(decisions).on(interactions),
         of_pairs=of_pairs,
         second_look=second_look,

@@ -76,13 +76,10 @@ class Selection:
     def _of_passing_articles(self, rows: pa.Table, part: Part, tally: Tally) -> pa.Table:
         filters = self.filters
         if self.table == "methods" and filters.methods:
-            wanted = rows.filter(filters.is_method(rows["method"]))
+            wanted = filters.by_method(rows)
             tally["filtered out: another method"] += len(rows) - len(wanted)
             rows, filters = wanted, replace(filters, methods=())
-        if not filters:
-            return rows
-        articles = part.lookup(rows["record_id"], ["record_id", *filters.columns])
-        return rows.filter(np.isin(rows["record_id"], filters.apply(articles, tally)["record_id"]))
+        return filters.by_article(rows, part.lookup, tally)
 
     def _from_night(self, night: Night, tally: Tally) -> pa.Table:
         articles = read_parquet(night.articles)
@@ -122,10 +119,8 @@ def _write_parts(
     # An earlier export stays whole until every new part is written.
     marker = out / "_SUCCESS"
     with passing_folder(out) as staging:
-        task, numbered = (
-            partial(_write_part, selection.for_store(snapshot), staging),
-            list(enumerate(snapshot.parts_of(selection.table))),
-        )
+        task = partial(_write_part, selection.for_store(snapshot), staging)
+        numbered = list(enumerate(snapshot.parts_of(selection.table)))
         for counts in runner.map(task, numbered, "Exporting", lambda item: item[1].segment.size):
             tally.update(counts)
         for file in [*([marker] if marker.exists() else []), *parquet_parts(out)]:

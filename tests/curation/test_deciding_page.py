@@ -28,7 +28,7 @@ def hand_in(tmp_path):
     def rows_of():
         return hand_in.rows().to_pylist()
 
-    hand_in.rows = lambda: DecisionLog(store).read().rows
+    hand_in.rows = lambda: DecisionLog(store).read().on_articles
     return hand_in
 
 
@@ -163,7 +163,7 @@ def test_an_undo_after_a_download_withdraws_the_decision_whichever_file_comes_fi
     other = Location.parse(tmp_path / "other")
     for number in (1, 0):
         record(other, [Location.parse(tmp_path / f"download {number}.csv")])
-    assert DecisionLog(other).read().rows["record_id"].to_pylist() == [1]
+    assert DecisionLog(other).read().on_articles["record_id"].to_pylist() == [1]
 
 
 def test_a_recorded_unsure_waits_on_the_second_look_and_an_undo_brings_it_back(show, hand_in):

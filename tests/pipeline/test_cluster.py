@@ -194,4 +194,4 @@ def test_decisions_recorded_on_s3_at_the_same_moment_are_all_kept(bucket):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(decide, range(1, 13)))
-    assert sorted(log.read().rows["record_id"].to_pylist()) == list(range(1, 13))
+    assert sorted(log.read().on_articles["record_id"].to_pylist()) == list(range(1, 13))
