@@ -3,10 +3,10 @@
 python -m benchmarks.full_text_accuracy
 """
 
+import json
 import lzma
 import os
 import re
-import runpy
 import tarfile
 import tempfile
 from collections import defaultdict
@@ -16,14 +16,21 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from lxml import etree
 
 import ppi_spark
 from benchmarks.harness import ROOT
+from ppi_spark.evaluation.metrics import Confusion
+from ppi_spark.formats.corpora.pair_documents import PairDocument, read_pair_documents
 from ppi_spark.formats.documents import Tally
+from ppi_spark.formats.merging import with_column
+from ppi_spark.formats.opening import read_text
 from ppi_spark.formats.reading import stream_articles
 from ppi_spark.methods import ontology
 from ppi_spark.methods.evaluation import score_methods
+from ppi_spark.pairs.comparison.found import Judgement
+from ppi_spark.pairs.training.raw_text import as_articles
 from ppi_spark.storage import Location
 
 DATA = Path(os.environ.get("PPI_SPARK_DATA", ROOT.parent / "shared" / "data"))
@@ -33,13 +40,18 @@ LARGEST_STUDY = 50
 
 
 def main() -> None:
+    lines = (ROOT / "corpora" / "methods" / "articles.tsv").read_text().splitlines()
+    tuning = {article: ids for article, *ids in (line.split() for line in lines if line[0].isdigit())}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for archive in ("methods_bioc", "mixed", "pmc2025"):
             with tarfile.open(DATA / "full_text" / f"{archive}.tar.xz") as tar:
                 tar.extractall(folder, filter="data")
+        with tarfile.open(DATA / "full_text" / "elife.tar.xz") as tar:
+            labelled = (file for file in tar if f"10.7554/eLife.{Path(file.name).stem[-5:]}" in tuning)
+            tar.extractall(folder, labelled, filter="data")
         articles = pa.concat_tables(stream_articles([Location.parse(folder)], Tally()))
-        methods(articles, folder / "labelled")
+        methods(articles, tuning, folder / "labelled")
     paragraphs()
     curated(articles.filter(articles["pmid"].is_valid()))
 
@@ -51,15 +63,12 @@ def interval(measure: Callable[[Sequence[int]], float], count: int) -> str:
     return f"{measure(range(count)):.3f} ({low:.2f} to {high:.2f})"
 
 
-def methods(articles: pa.Table, labelled: Path) -> None:
+def methods(articles: pa.Table, tuning: dict[str, list[str]], labelled: Path) -> None:
+    names = pc.coalesce(articles["pmid"].cast(pa.string()), articles["doi"]).to_pylist()
     ours = defaultdict(set)
     for row in ppi_spark.find_methods(articles).to_pylist():
-        ours[row["pmid"]].add(row["method"])
-    lines = (ROOT / "corpora" / "methods" / "biocreative_v.tsv").read_text().splitlines()
-    tuning = {int(pmid): ids for pmid, *ids in (line.split() for line in lines if line[0].isdigit())}
-    test = {
-        int(file.stem): etree.parse(file).xpath("//infon[@key='PSIMI']/text()") for file in labelled.iterdir()
-    }
+        ours[names[row["document"]]].add(row["method"])
+    test = {file.stem: etree.parse(file).xpath("//infon[@key='PSIMI']/text()") for file in labelled.iterdir()}
     assert not tuning.keys() & test.keys()
     for name, labels, found in (
         ("model-labelled articles", tuning, ours),
@@ -67,7 +76,7 @@ def methods(articles: pa.Table, labelled: Path) -> None:
         (
             "test articles, by the ontology's names alone",
             test,
-            _names_in(articles.filter(np.isin(articles["pmid"], list(test)))),
+            _names_in(articles.filter([name in test for name in names])),
         ),
     ):
         sets = [(found[pmid], {f"MI:{int(id_):04}" for id_ in ids}) for pmid, ids in sorted(labels.items())]
@@ -83,7 +92,7 @@ def methods(articles: pa.Table, labelled: Path) -> None:
             print(f"Methods, {len(sets)} {name}, {terms}: P {precision:.3f}, R {recall:.3f}, F1 {f1}")
 
 
-def _names_in(articles: pa.Table) -> dict[int, set[str]]:
+def _names_in(articles: pa.Table) -> dict[str, set[str]]:
     def spaced(text: str) -> str:
         return f" {' '.join(re.findall('[a-z0-9]+', text.lower()))} "
 
@@ -92,33 +101,36 @@ def _names_in(articles: pa.Table) -> dict[int, set[str]]:
         for row in articles.to_pylist()
     }
     return {
-        pmid: {id_ for id_, term in ontology.terms().items() if spaced(term.name) in text}
+        str(pmid): {id_ for id_, term in ontology.terms().items() if spaced(term.name) in text}
         for pmid, text in texts.items()
     }
 
 
 def paragraphs() -> None:
-    tool = runpy.run_path(str(DATA.parent / "tools" / "score_pairs.py"))
-    every = tool["with_offsets"](tool["read"](DATA / "pairs" / "regulatome_dev.jsonl.gz"))
-    for kind, as_passages in (("abstract", False), ("paragraph", False), ("paragraph", True)):
-        documents = [document for document in every if document["kind"] == kind]
-        rows = [tool["as_article"](number, document) for number, document in enumerate(documents, 1)]
-        if as_passages:
-            texts = (f"{row['title']} {row['abstract']}" for row in rows)
-            rows = [
-                {"title": "Untitled", "passages": [{"section": "results", "text": text}]} for text in texts
-            ]
-        found = defaultdict(set)
-        for row in ppi_spark.extract(rows).to_pylist():
-            if not row["negated"] and (pair := tool["found_pair"](documents[row["document"]], row)):
-                found[row["document"]].add(pair)
-        gold = [tool["gold_pairs"](document) for document in documents]
-        counts = np.array(
-            [(2 * len(found[at] & own), len(found[at]) + len(own)) for at, own in enumerate(gold)]
+    corpus = Location.parse(DATA / "pairs" / "regulatome_dev.jsonl.gz")
+    kinds = [json.loads(line)["kind"] for line in read_text(corpus).split("\n") if line]
+    every = list(zip(read_pair_documents(corpus, Tally(), {}).documents, kinds, strict=True))
+    for kind, given in (("abstract", "abstracts"), ("paragraph", "abstracts"), ("paragraph", "passages")):
+        documents = [document for document, own in every if own == kind and document.has_offsets]
+        passages = ([{"section": "results", "text": one.text.replace("\n", " ")}] for one in documents)
+        as_full_texts = [{"title": "Untitled", "passages": own} for own in passages]
+        found = ppi_spark.extract(as_full_texts if given == "passages" else as_articles(documents))
+        counts = [_judged(one, found.filter(pc.field("document") == at)) for at, one in enumerate(documents)]
+
+        def f1(sample: Sequence[int], counts: list[Confusion] = counts) -> float:
+            return sum((counts[at] for at in sample), Confusion()).f1
+
+        true = sum(one.tp + one.fn for one in counts)
+        print(
+            f"Pairs, {len(counts)} {kind}s with {true} pairs, given as {given}: F1 {interval(f1, len(counts))}"
         )
-        f1 = interval(lambda sample, counts=counts: np.divide(*counts[sample].sum(axis=0)), len(gold))
-        given = "passages" if as_passages else "abstracts"
-        print(f"Pairs, {len(gold)} {kind}s with {sum(map(len, gold))} pairs, given as {given}: F1 {f1}")
+
+
+def _judged(document: PairDocument, pairs: pa.Table) -> Confusion:
+    """As `evaluate pairs` counts, but for one document, so that documents can be resampled."""
+    judgement = Judgement()
+    judgement.add([document], with_column(pairs, "document", pa.array([0] * len(pairs), pa.int32())))
+    return judgement.pairs
 
 
 def curated(articles: pa.Table) -> None:

@@ -17,6 +17,9 @@ from ppi_spark.text.phrases import Phrases
 from ppi_spark.text.tokens import Tokens, tokenise
 
 CUES = files(__package__).joinpath("cues.toml")
+METHOD_NUMBERS = 10_000
+"""An id has four digits."""
+FLUORESCENCE_MICROSCOPY, CONFOCAL = 416, 663
 
 
 class Cues(NamedTuple):
@@ -38,9 +41,12 @@ class Cues(NamedTuple):
 class _Rules:
     methods: Phrases
     """A value is twice a method's number, plus one for a name. That of an ignored phrase is 0."""
-    contexts: dict[str, Phrases]
-    context_of: dict[int, str]
-    unless: dict[int, str]
+    words: Phrases
+    """A value is the bit of the word's class."""
+    bit: dict[str, int]
+    context: Integers
+    """For each method's number, the bits of the classes of which its hints need one. At 0, contact."""
+    unless: Integers
 
 
 def method_id(number: int) -> str:
@@ -57,22 +63,15 @@ def find_cues(tokens: Tokens, searched: Flags | None = None) -> Cues:
     sentences, place = np.unique(sentence, return_inverse=True)
     offsets = tokens.sentence_offsets
     copy = tokenise(tokens.span_text(offsets[sentences], offsets[sentences + 1]), split_sentences=False)
-    has = {name: words.find(copy).sentences(0, copy)[place] for name, words in rules.contexts.items()}
-    in_context = has["contact"]
-    for number, name in rules.context_of.items():
-        in_context = np.where(method == number, has[name], in_context)
-    cues = Cues(
-        token,
-        sentence,
-        method,
-        value % 2 == 1,
-        in_context,
-        ~np.isin(method, list(rules.context_of)),
-        has["nucleic"],
-    )
-    kept = np.ones(len(method), bool)
-    for number, name in rules.unless.items():
-        kept &= (method != number) | cues.is_name | ~has[name]
+    words, classes = rules.words.find(copy), np.zeros(len(sentences), np.int64)
+    np.bitwise_or.at(classes, copy.text_of[words.first], words.value)
+    beside, context, is_name = classes[place], rules.context[method], value % 2 == 1
+    in_context, needs_only_contact = beside & context > 0, context == rules.context[0]
+    on_nucleic_acids = beside & rules.bit["nucleic"] > 0
+    cues = Cues(token, sentence, method, is_name, in_context, needs_only_contact, on_nucleic_acids)
+    # A pair may yet give a hint the contact that it lacks, and a colocalisation may need its microscope.
+    may_count = in_context | needs_only_contact | (method == CONFOCAL)
+    kept = is_name | (may_count & (beside & rules.unless[method] == 0))
     return Cues._make(column[kept] for column in cues)
 
 
@@ -83,7 +82,7 @@ def parse_method(given: str) -> str:
     else:
         found = {id_ for id_, term in terms().items() if _letters(term.name) == _letters(given)}
         spellings = tokenise(pa.array([given, given.upper()]), split_sentences=False)
-        found = found or set(map(method_id, find_cues(spellings).method))
+        found = found or {method_id(value // 2) for value in _rules().methods.find(spellings).value if value}
     if len(found) != 1:
         raise InputError(
             f"{given!r} is not {'one' if found else 'a'} method of detecting an interaction in PSI-MI; "
@@ -107,11 +106,14 @@ def _rules() -> _Rules:
         patterns += [(terms()[method_id(number)].name.lower(), 2 * number)]
         patterns += [(pattern, 2 * number) for pattern in entry.get("hints", ())]
         patterns += [(pattern, 2 * number + 1) for pattern in entry.get("names", ())]
-    return _Rules(
-        Phrases.of(patterns),
-        {name: Phrases.of((pattern, 0) for pattern in words) for name, words in listed["context"].items()},
-        *(
-            {number: entry[key] for number, entry in entries.items() if key in entry}
-            for key in ("context", "unless")
-        ),
-    )
+    bit = {name: 1 << place for place, name in enumerate(listed["words"])}
+    words = [(pattern, bit[name]) for name, own in listed["words"].items() for pattern in own]
+
+    def classes(key: str, default: list[str]) -> Integers:
+        bits = np.full(METHOD_NUMBERS, sum(map(bit.__getitem__, default)))
+        for number, entry in entries.items():
+            bits[number] = sum(bit[name] for name in entry.get(key, default))
+        return bits
+
+    context, unless = classes("context", listed["contact"]), classes("unless", [])
+    return _Rules(Phrases.of(patterns), Phrases.of(words), bit, context, unless)

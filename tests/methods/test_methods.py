@@ -40,6 +40,18 @@ def methods(abstract="", **sections):
         ("Binding was seen by equilibrium dialysis.", "1086"),
         ("A was previously shown to bind B in a two-hybrid screen.", ""),
         ("Do not fret about binding.", ""),
+        ("A phosphorylates B in vitro.", "0424"),
+        ("A phosphorylates B in cells.", ""),
+        ("In vitro translated A was cleaved in cells.", ""),
+        ("Levels by ELISA were associated with survival.", ""),
+        ("A bound to B on streptavidin beads, as blotting with anti-A showed.", "0096"),
+        ("A binds B, which was purified by affinity chromatography.", ""),
+        ("A and B colocalised.", "0416"),
+        ("A and B colocalised. We used a confocal microscope.", "0663"),
+        ("We used a confocal microscope.", ""),
+        ("A colocalised with a Golgi marker.", ""),
+        ("The crystal structure of the A-B complex (PDB 1ABC).", ""),
+        ("The DNA-binding domain was seen by NMR.", ""),
     ],
 )
 def test_the_methods_of_an_abstract(abstract, expected):
@@ -52,6 +64,16 @@ def test_a_full_text_needs_more_than_a_passing_word():
     assert not methods(methods="The complex was purified by gel filtration. " * 3)
     assert not methods(results="Binding was poor after gel filtration.")
     assert methods(results="They coeluted in gel filtration.") == "0071"
+
+
+def test_a_pair_gets_no_assay_from_a_reaction_or_a_technique_out_of_context():
+    abstracts = [
+        "CDK2 phosphorylates BRCA1 in vitro.",
+        "CDK2 is known to phosphorylate BRCA1.",
+        "BRCA1 binds BARD1. The cell cycle was followed by flow cytometry.",
+    ]
+    pairs = ppi_spark.extract([{"title": "A study", "abstract": abstract} for abstract in abstracts])
+    assert pairs["methods"].to_pylist() == [["MI:0424"], [], []]
 
 
 def test_the_command_and_the_api_agree_and_the_filter_follows_the_ontology(tmp_path, cli):
@@ -80,6 +102,13 @@ def test_the_command_and_the_api_agree_and_the_filter_follows_the_ontology(tmp_p
 @pytest.mark.parametrize("given_as", ["MI:0018", "mi:18", " 0018", "Two-Hybrid", "yeast two-hybrid", "y2h"])
 def test_ways_to_name_a_method(given_as):
     assert parse_method(given_as) == "MI:0018"
+
+
+@pytest.mark.parametrize(
+    ("given_as", "method"), [("gel filtration", "MI:0071"), ("elisa", "MI:0411"), ("FACS", "MI:0054")]
+)
+def test_a_technique_needs_no_context_to_be_asked_for(given_as, method):
+    assert parse_method(given_as) == method
 
 
 def test_the_shipped_terms_are_the_ontologys(data):
