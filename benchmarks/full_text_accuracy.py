@@ -120,10 +120,8 @@ def paragraphs() -> None:
         def f1(sample: Sequence[int], counts: list[Confusion] = counts) -> float:
             return sum((counts[at] for at in sample), Confusion()).f1
 
-        true = sum(one.tp + one.fn for one in counts)
-        print(
-            f"Pairs, {len(counts)} {kind}s with {true} pairs, given as {given}: F1 {interval(f1, len(counts))}"
-        )
+        true, score = sum(one.tp + one.fn for one in counts), interval(f1, len(counts))
+        print(f"Pairs, {len(counts)} {kind}s with {true} pairs, given as {given}: F1 {score}")
 
 
 def _judged(document: PairDocument, pairs: pa.Table) -> Confusion:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from ppi_spark.arrays import Flags, Integers
 from ppi_spark.errors import InputError
 from ppi_spark.methods.ontology import terms, with_descendants
-from ppi_spark.text.phrases import Phrases
+from ppi_spark.text.phrases import Phrases, expanded
 from ppi_spark.text.tokens import Tokens, tokenise
 
 CUES = files(__package__).joinpath("cues.toml")
@@ -106,6 +106,8 @@ def _rules() -> _Rules:
         patterns += [(terms()[method_id(number)].name.lower(), 2 * number)]
         patterns += [(pattern, 2 * number) for pattern in entry.get("hints", ())]
         patterns += [(pattern, 2 * number + 1) for pattern in entry.get("names", ())]
+    # The commonest word would start a search in every other sentence, and "vitro" or "situ" says as much.
+    patterns = [(re.sub(r"^in[ -]", "", one), value) for some, value in patterns for one in expanded(some)]
     bit = {name: 1 << place for place, name in enumerate(listed["words"])}
     words = [(pattern, bit[name]) for name, own in listed["words"].items() for pattern in own]
 
