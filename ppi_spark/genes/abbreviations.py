@@ -32,7 +32,7 @@ class Definitions(NamedTuple):
 
 
 def find_definitions(tokens: Tokens) -> Definitions:
-    brackets = np.flatnonzero(tokens.words.among("( [")[tokens.word])
+    brackets = tokens.where(tokens.words.among("( ["))
     sentence = tokens.sentence_of[brackets]
     long_first, short_stop = _match(
         brackets,

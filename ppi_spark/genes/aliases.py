@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.arrays import Flags, Integers, among
+from ppi_spark.arrays import Flags, Integers, among, ranges
 from ppi_spark.genes.abbreviations import Definitions
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.keys import name_keys, paired
@@ -61,14 +61,14 @@ def _bracketed(tokens: Tokens, names: Names, dictionary: GeneDictionary) -> Inte
 
 def _renamed(tokens: Tokens, names: Names) -> Integers:
     """The mentions that the next one is another name for: `A (also called B)`."""
-    naming = np.flatnonzero(tokens.words.among(_NAMING)[tokens.word])
+    naming = tokens.where(tokens.words.among(_NAMING))
     after = np.searchsorted(names.first, naming)
     between = (after > 0) & (after < len(names.first))
     before = after[between] - 1
     before = before[names.stop[before] <= naming[between]]
-    fits = tokens.words.among(f"{_NAMING} {_AROUND_NAMING}")[tokens.word]
-    misfits = np.append(np.flatnonzero(~fits), len(tokens))
-    clear = misfits[np.searchsorted(misfits, names.stop[before])] >= names.first[before + 1]
+    inside, gap = ranges(names.stop[before], names.first[before + 1])
+    fits = tokens.words.among(f"{_NAMING} {_AROUND_NAMING}")[tokens.word[inside]]
+    clear = np.bincount(gap[~fits], minlength=len(before)) == 0
     sentence = tokens.sentence_of[names.first]
     return before[clear & (sentence[before] == sentence[before + 1])]
 

@@ -59,7 +59,7 @@ class Signs(NamedTuple):
             for weights in usage.topic_weights.T
         ]
         counts = [
-            np.bincount(tokens.text_of[tokens.words.among(words)[tokens.word]], minlength=rows.height)
+            np.bincount(tokens.text_of[tokens.where(tokens.words.among(words))], minlength=rows.height)
             for words in (_GRAFTS, _MUTANTS)
         ]
         return cls(*topics, *np.log1p(counts))

@@ -10,6 +10,7 @@ from ppi_spark.genes.keys import paired
 from ppi_spark.genes.non_proteins import UNTAGGED, are_partners, without_tags
 from ppi_spark.genes.spans import Names, join_endings, listed_names, span_limits, token_shapes
 from ppi_spark.tagging.labels import OTHER, Spans
+from ppi_spark.text.flags import looked_up
 from ppi_spark.text.tokens import Numbers, Tokens
 
 # Three letters and then a digit make few words but genes' symbols.
@@ -36,7 +37,7 @@ def find_names(tokens: Tokens, tagged: Spans, definitions: Definitions, dictiona
     first, stop = without_tags(tokens, first, _with_last_bracket(tokens, first, stop))
     defined = _defined_genes(tokens, tagged, definitions, dictionary)
     first, stop = _with(first, stop, definitions.short_first[defined], definitions.short_stop[defined])
-    words = np.flatnonzero(_safe_words(tokens, dictionary)[tokens.word] | _repeats(tokens, first, stop))
+    words = _lone_names(tokens, first, stop, _safe_words(tokens, dictionary))
     first, stop = _with(first, stop, words, words + 1)
     named = tokens.end[stop - 1] - tokens.start[first] <= MAX_NAME_CHARACTERS
     first, stop = first[named], stop[named]
@@ -58,7 +59,7 @@ def _with_last_bracket(tokens: Tokens, first: Numbers, stop: Numbers) -> Numbers
 def _lengthened(tokens: Tokens, tagged: Spans, dictionary: GeneDictionary) -> Numbers:
     """Where each span ends once it takes in the rest of a listed name: `Fas` in `Fas ligand`."""
     limits = span_limits(tokens, tagged.first)
-    is_word = np.asarray(pc.match_substring_regex(tokens.words.lower, r"^\w"))
+    is_word = tokens.words.matching(r"^\w")
     can_end = is_word & ~tokens.words.among(_NOT_PART_OF_NAME)
     stops = tagged.stop.copy()
     is_break, growing = tokens.words.among(_BREAKS), np.arange(len(tagged))
@@ -102,16 +103,16 @@ def _safe_words(tokens: Tokens, dictionary: GeneDictionary) -> Flags:
     return safe
 
 
-def _repeats(tokens: Tokens, first: Numbers, stop: Numbers) -> Flags:
-    """Whether each token is a word that stands as a whole name elsewhere in its text."""
+def _lone_names(tokens: Tokens, first: Numbers, stop: Numbers, is_safe: Flags) -> Integers:
+    """The tokens outside the spans whose word is safe, or stands as a whole name elsewhere in its text."""
     single = first[stop - first == 1]
-    single = single[pc.match_substring_regex(tokens.words.cased.take(tokens.word[single]), _NAME_LIKE)]
-    in_batch = np.zeros(len(tokens.words), np.bool_)
-    in_batch[tokens.word[single]] = True
-    repeats = in_batch[tokens.word]
-    names = paired(tokens.text_of[single], tokens.word[single])
-    repeats[repeats] = among(paired(tokens.text_of[repeats], tokens.word[repeats]), np.sort(names))
-    return repeats
+    is_named = np.bincount(tokens.word[single], minlength=len(tokens.words)) > 0
+    is_named[is_named] = pc.match_substring_regex(tokens.words.cased.filter(is_named), _NAME_LIKE)
+    is_asked = looked_up(is_safe | is_named, tokens.word)
+    is_asked[ranges(first, stop)[0]] = False
+    asked = np.flatnonzero(is_asked)
+    names, sought = (paired(tokens.text_of[some], tokens.word[some]) for some in (single, asked))
+    return asked[is_safe[tokens.word[asked]] | among(sought, np.sort(names))]
 
 
 def _with(

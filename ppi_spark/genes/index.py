@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers
 from ppi_spark.errors import InputError
+from ppi_spark.formats.interactions import IDENTIFICATION
 from ppi_spark.genes.candidates import find_candidates
 from ppi_spark.genes.choice import FORMAT_VERSION, KIND, Options, choose_genes, list_options, log_odds
 from ppi_spark.genes.context import Signs
@@ -40,15 +41,7 @@ MENTIONS = pa.schema(
         ("first_token", pa.int32()),
         ("end_token", pa.int32()),
         ("entity", pa.int32()),
-        ("name", pa.string()),
-        ("gene_id", pa.int64()),
-        ("symbol", pa.string()),
-        ("taxon", pa.int32()),
-        ("kind", pa.string()),
-        ("uniprot", pa.string()),
-        ("famplex", pa.string()),
-        ("id_confidence", pa.float32()),
-        ("species_assumed", pa.bool_()),
+        *IDENTIFICATION,
     ]
 )
 """In the order of the text. Mentions of one thing in one text share an `entity` and a `name`."""

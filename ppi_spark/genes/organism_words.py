@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags
 from ppi_spark.genes.organisms import ORGANISMS, PHRASES
-from ppi_spark.text.lexicon import hash_words
+from ppi_spark.text.lexicon import are_listed, hash_words
 from ppi_spark.text.tokens import Numbers, Tokens, tokenise
 
 NONE = -1
@@ -44,20 +44,20 @@ def organisms_of_tokens(tokens: Tokens) -> Numbers:
     found = pc.index_in(tokens.words.lower_hash, words).fill_null(NONE).to_numpy()
     of_word = owners[found]
     # A name such as AtCOP1 shows that the plain names around it are a plant's too.
-    prefixed = np.flatnonzero(pc.match_substring_regex(tokens.words.cased, _PLANT_GENE))
+    prefixed = np.flatnonzero(tokens.words.matching(_PLANT_GENE, cased=True))
     prefixes = pc.utf8_slice_codeunits(tokens.words.cased.take(prefixed), 0, 2).to_pylist()
     of_word[prefixed] = [PREFIXES[prefix] for prefix in prefixes]
-    of_token = of_word[tokens.word]
-    named = np.flatnonzero(of_token != NONE)
+    named, of_token = tokens.where(of_word != NONE), np.full(len(tokens), NONE, np.int32)
+    of_token[named] = of_word[tokens.word[named]]
     # The other word of a phrase comes before or after, and a hyphen may lie between.
-    hyphen, last = hash_words(["-"])[0], len(tokens) - 1
+    lower, last = tokens.words.lower_hash, len(tokens) - 1
     after = np.minimum(named + 1, last)
-    after = np.minimum(after + (tokens.lower[after] == hyphen), last)
+    after = np.minimum(after + tokens.words.among("-")[tokens.word[after]], last)
     for left, right in ((np.maximum(named - 1, 0), named), (named, after)):
-        pairs = tokens.lower[left] * np.uint64(3) + tokens.lower[right]
+        pairs = lower[tokens.word[left]] * np.uint64(3) + lower[tokens.word[right]]
         together = tokens.sentence_of[left] == tokens.sentence_of[right]
         for organism, keys in phrases:
-            of_token[named[np.isin(pairs, keys) & together]] = organism
+            of_token[named[are_listed(pairs, keys) & together]] = organism
     return of_token
 
 

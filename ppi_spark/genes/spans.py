@@ -12,6 +12,8 @@ from ppi_spark.arrays import Flags, ranges
 from ppi_spark.genes.keys import Keys, name_keys
 from ppi_spark.kernels import kernel
 from ppi_spark.tagging.labels import OTHER, Spans
+from ppi_spark.text.flags import looked_up
+from ppi_spark.text.lexicon import first_fit
 from ppi_spark.text.tokens import Numbers, Tokens
 
 _GREEK = "alpha|beta|gamma|delta|epsilon|zeta"
@@ -120,13 +122,8 @@ def span_limits(tokens: Tokens, first: Numbers) -> NDArray[np.int64]:
 
 def token_shapes(tokens: Tokens) -> NDArray[np.int8]:
     """What each token can be in a list."""
-    words = tokens.words.cased
-    # Most words are plain ones, which one pattern rules out for all the others.
-    odd = np.flatnonzero(pc.match_substring_regex(words, f"^(?:{'|'.join(_SHAPES.values())})$"))
-    words, of_word = words.take(odd), np.full(len(words), _OTHER, np.int8)
-    for shape, pattern in reversed(_SHAPES.items()):
-        of_word[odd[pc.match_substring_regex(words, f"^(?:{pattern})$")]] = shape
-    return of_word[tokens.word]
+    fit = first_fit(tokens.words.cased, list(_SHAPES.values()))
+    return looked_up(np.array([*_SHAPES, _OTHER], np.int8)[fit], tokens.word)
 
 
 @kernel

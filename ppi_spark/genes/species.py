@@ -13,7 +13,6 @@ from ppi_spark.genes.keys import paired
 from ppi_spark.genes.organism_words import NONE, NUMBERS, UNLISTED, organisms_in_mesh, organisms_of_tokens
 from ppi_spark.genes.organisms import GROUPS, ORGANISMS
 from ppi_spark.genes.spans import Names
-from ppi_spark.text.lexicon import hash_words
 from ppi_spark.text.tokens import Numbers, Tokens, tokenise
 
 _KINDS = np.array([*(organism.kind for organism in ORGANISMS), ""])
@@ -89,8 +88,8 @@ class Species:
         np.add.at(votes, (text, of_token[named]), np.where(in_title, _TITLE_VOTES, 1))
         # Beside the name of another fungus, "yeast" means that one.
         fungi = votes[:, _KINDS == "fungus"].sum(axis=1) > votes[:, YEAST]
-        precise = np.isin(tokens.lower[named], hash_words(["cerevisiae", "saccharomyces"]))
-        is_budding = tokens.lower[named - 1] == hash_words(["budding"])[0]
+        precise = tokens.words.among("cerevisiae saccharomyces")[tokens.word[named]]
+        is_budding = tokens.words.among("budding")[tokens.word[named - 1]]
         is_on_yeast = np.zeros(len(votes), bool)
         is_on_yeast[text[(of_token[named] == YEAST) & (in_title | is_budding)]] = True
         fungi[text[precise]] = False

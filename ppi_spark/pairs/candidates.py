@@ -81,15 +81,12 @@ def text_candidates(
     binds_itself = np.zeros(len(mentions.first), bool)
     if implied:
         binds_itself[self_binding(tokens, mentions.first, mentions.stop)] = True
-    sentence, firsts, sizes = np.unique(
-        tokens.sentence_of[mentions.first], return_index=True, return_counts=True
-    )
+    sizes = np.bincount(tokens.sentence_of[mentions.first], minlength=len(tokens.sentence_offsets) - 1)
+    firsts = offsets_of(sizes)
     crowded = sizes > MAX_SENTENCE_MENTIONS
     tally[f"sentences skipped for having over {MAX_SENTENCE_MENTIONS} gene mentions"] += int(crowded.sum())
-    readable = (sizes > 1) if sentences is None else (sizes > 1) & sentences[sentence]
-    kept = np.flatnonzero(
-        ~crowded & (readable | np.isin(sentence, tokens.sentence_of[mentions.first[binds_itself]]))
-    )
+    readable = (sizes > 1) if sentences is None else (sizes > 1) & sentences
+    kept = np.flatnonzero(~crowded & (readable | tokens.sentences_with(mentions.first[binds_itself])))
     batch_of = np.cumsum(sizes[kept] * (sizes[kept] - 1) // 2) // BATCH_PAIRS
     for batch in np.split(kept, np.flatnonzero(np.diff(batch_of)) + 1):
         a, b = _combinations(firsts[batch], sizes[batch])
@@ -100,7 +97,7 @@ def text_candidates(
 
 def numbered(high: Integers, low: Integers) -> Integers:
     """Small numbers for the distinct combinations of two arrays."""
-    return pa.array((high.astype(np.int64) << 32) + low).dictionary_encode().indices.to_numpy()
+    return np.unique((high.astype(np.int64) << 32) + low, return_inverse=True)[1]
 
 
 def _combinations(firsts: Integers, sizes: Integers) -> tuple[Integers, Integers]:

@@ -39,6 +39,7 @@ from ppi_spark.storage import Location
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
 from ppi_spark.text.articles import ArticleTexts
+from ppi_spark.text.tokens import Tokens
 
 SEARCHED, PAIRS = "records searched for pairs", "pairs found"
 
@@ -117,11 +118,11 @@ class Extractor:
         `texts` says what the tagged texts are, unless they are abstracts.
         """
         tokens, mentions, tables = tagged.tokens, Mentions.of_genes(genes), []
-        wanted = np.ones(len(tokens.sentence_offsets), bool)
+        wanted = self.worth_reading(tokens, candidates)
         if favoured is not None:
-            wanted[:] = False
+            named = tokens.sentences_with(mentions.first[favoured])
             # The next sentence may refer back to it.
-            wanted[tokens.sentence_of[mentions.first[favoured]] + np.array([[0], [1]])] = True
+            wanted &= named | np.append(False, named)[:-1]
         favoured = np.zeros(len(genes), bool) if favoured is None else favoured
         for batch in text_candidates(tagged, mentions, tally, self.model.reads_context, wanted):
             if not (scored := self._screened(batch, candidates)):
@@ -134,6 +135,12 @@ class Extractor:
             evidence = _evidence(scored.analysis.outline.candidates, genes, rows)
             tables.append(pa.table(evidence | self._verdicts(scored, rows), INTERACTIONS))
         return with_sources(joined(tables, INTERACTIONS), texts or ArticleTexts.of_abstracts(tokens))
+
+    def worth_reading(self, tokens: Tokens, candidates: bool) -> Flags:
+        """Whether each sentence may give a row."""
+        if self.model.screen and not candidates:
+            return self.model.screen.sentences(tokens)
+        return np.ones(len(tokens.sentence_offsets) - 1, bool)
 
     def extract_corpus(self, corpus: PairCorpus, tally: Tally, candidates: bool = False) -> pa.Table:
         """The same for a corpus's own pairs, as CORPUS_INTERACTIONS. Its labels are not looked at."""
@@ -158,10 +165,10 @@ class Extractor:
         if not passes.any():
             return None
         sentence = outline.sentence[outline.a]
-        rivals = np.flatnonzero((np.bincount(sentence, passes) > 0)[sentence])
-        return self._scored(
-            Analysis.parsed(outline.only(rivals), self.parser), np.flatnonzero(passes[rivals])
-        )
+        kept = np.bincount(sentence, passes) > 0
+        # The other pairs of those sentences stay, as rivals.
+        analysis = Analysis.parsed(outline.of_sentences(kept), self.parser)
+        return self._scored(analysis, np.flatnonzero(passes[kept[sentence]]))
 
     def _scored(self, analysis: Analysis, pairs: Integers | None = None) -> _Scored:
         features = Features.of(analysis, self.model.reads_context, pairs)

@@ -13,10 +13,9 @@ from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.interactions import INTERACTIONS, KEYED_INTERACTIONS, with_article_columns
 from ppi_spark.formats.merging import with_column
 from ppi_spark.genes.abbreviations import find_definitions
-from ppi_spark.genes.species import NONE, Species
+from ppi_spark.genes.organism_words import NONE, organisms_of_tokens
 from ppi_spark.kernels import text_buffers
-from ppi_spark.pairs.features.article import contact_sentences
-from ppi_spark.pairs.references import self_words
+from ppi_spark.pairs.references import referring_sentences
 from ppi_spark.tagging.tagger import Tagged
 from ppi_spark.text.articles import ArticleTexts, article_batches
 from ppi_spark.text.attribution import are_authors
@@ -55,7 +54,9 @@ def search_passages(
     tally[SEARCHED] += len(rows)
     for batch in article_batches(articles.take(rows)):
         texts = ArticleTexts.of(batch)
-        tokens = _only(texts.tokens, _telling_sentences(texts, candidates or not extractor.model.screen))
+        tokens = _only(
+            texts.tokens, _telling_sentences(texts, extractor.worth_reading(texts.tokens, candidates))
+        )
         tagged, mentions = extractor.tagger.tag(tokens), _mentions(extractor, batch, texts, tokens)
         text, article = tokens.text_of[mentions["first_token"]], rows[texts.document]
         favoured = (
@@ -87,25 +88,17 @@ def _mentions(extractor: "Extractor", articles: pa.Table, texts: ArticleTexts, t
     )
 
 
-def _telling_sentences(texts: ArticleTexts, every_sentence: bool) -> Flags:
-    """Those that may hold a pair, and those that say what its names mean."""
-    tokens = texts.tokens
-
-    def holding(flagged: np.ndarray) -> Flags:
-        return np.bincount(tokens.sentence_of[flagged], minlength=len(tokens.sentence_offsets) - 1) > 0
-
-    claims = contact_sentences(tokens) | holding(self_words(tokens.words.lower)[tokens.word]) | every_sentence
-    referring = claims & holding(tokens.words.among("it its this")[tokens.word])
-    claims[:-1] |= referring[1:]
+def _telling_sentences(texts: ArticleTexts, claims: Flags) -> Flags:
+    """Those that may hold a pair, which are the `claims`, and those that say what its names mean."""
+    tokens, text = texts.tokens, texts.text_of_sentence
+    referred_to = np.append(claims & referring_sentences(tokens), False)[1:]
     # The species of a methods section are those of its antibodies, sera and hosts.
-    telling = (claims | holding(Species.of(tokens).of_token != NONE)) & ~texts.in_sections("methods")[
-        texts.text_of_sentence
-    ]
-    return (
-        telling
-        | holding(find_definitions(tokens).long_first)
-        | texts.in_sections("abstract")[texts.text_of_sentence]
+    telling = (
+        claims | referred_to | tokens.sentences_with(np.flatnonzero(organisms_of_tokens(tokens) != NONE))
     )
+    telling &= ~texts.in_sections("methods")[text]
+    defining = tokens.sentences_with(find_definitions(tokens).long_first)
+    return telling | defining | texts.in_sections("abstract")[text]
 
 
 def _only(tokens: Tokens, kept: Flags) -> Tokens:

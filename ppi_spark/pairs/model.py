@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Floats, Floats32, Integers
 from ppi_spark.logistic import probability
 from ppi_spark.model_folder import ModelFolder
+from ppi_spark.pairs.features.article import contact_sentences
 from ppi_spark.pairs.features.every import Features
 from ppi_spark.pairs.features.grams import COLUMNS
 from ppi_spark.pairs.features.measures import Measured
@@ -18,6 +19,7 @@ from ppi_spark.pairs.features.views import surface_views
 from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.storage import Location
+from ppi_spark.text.tokens import Tokens
 from ppi_spark.trees import Trees
 
 KIND, FORMAT_VERSION = "pairs", 2
@@ -32,10 +34,20 @@ class Screen(NamedTuple):
 
     weights: Floats32
     cut: float
+    needs_contact: bool
+    """Whether the model learned of hardly any pair in a sentence without a word of contact."""
+
+    def sentences(self, tokens: Tokens) -> Flags:
+        """Whether each sentence may hold a pair, to judge by its words alone."""
+        if self.needs_contact:
+            return contact_sentences(tokens)
+        return np.ones(len(tokens.sentence_offsets) - 1, bool)
 
     def passes(self, outline: Outline) -> Flags:
+        tokens = outline.candidates.tagged.tokens
         sums = np.sum([view.dot(self.weights) for view in surface_views(outline)], axis=0)
-        return (sums >= self.cut) | (outline.candidates.a == outline.candidates.b)
+        passes = (sums >= self.cut) & self.sentences(tokens)[tokens.sentence_of[outline.token[outline.a]]]
+        return passes | (outline.candidates.a == outline.candidates.b)
 
 
 class Learners(NamedTuple):
@@ -91,7 +103,7 @@ class PairModel:
         described = {**info, "bias": learners.bias, "measures": learners.names}
         if screen:
             arrays |= {_SCREEN + name: array for name, array in _packed(screen.weights).items()}
-            described["screen_cut"] = screen.cut
+            described |= {"screen_cut": screen.cut, "needs_contact": screen.needs_contact}
         if reactions:
             arrays |= {_REACTIONS + name: array for name, array in reactions.arrays.items()}
         return cls(ModelFolder.build(KIND, FORMAT_VERSION, described, arrays))
@@ -137,7 +149,8 @@ class PairModel:
 
     @cached_property
     def screen(self) -> Screen | None:
-        return Screen(_unpacked(own), self.info["screen_cut"]) if (own := self._part(_SCREEN)) else None
+        own = self._part(_SCREEN)
+        return Screen(_unpacked(own), self.info["screen_cut"], self.info["needs_contact"]) if own else None
 
     def gram_sums(self, features: Features) -> Floats:
         return np.sum(

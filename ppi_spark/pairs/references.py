@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, ranges
+from ppi_spark.text.lexicon import Lexicon, first_fit
 from ppi_spark.text.tokens import Tokens
 
 _MANY = "(?:di|tri|tetra|penta|hexa|oligo|multi)mer"
@@ -53,7 +52,7 @@ _PRONOUN = re.compile(rb"(?<=\|)[^N|]*?(I(?!E[^N|]{0,4}t)|P|TK)(?=[^|]*N)")
 
 def self_binding(tokens: Tokens, first: Integers, stop: Integers) -> Integers:
     """The mentions that are said to form a homodimer or a larger assembly of themselves."""
-    telling = self_words(tokens.words.lower)[tokens.word]
+    telling = tokens.sentences_with(tokens.where(self_words(tokens.words)))
     spans = _matches(_HOMODIMER, _SELF_WORDS | _OTHER_WORDS, tokens, first, stop, telling)
     return np.unique(np.searchsorted(stop, [token for token, _ in spans], "right"))
 
@@ -67,7 +66,7 @@ def pronouns(tokens: Tokens, first: Integers, stop: Integers, entity: Integers) 
     follows_name = np.zeros(len(tokens.sentence_offsets), bool)
     follows_name[sentence + 1] = True
     follows_name[tokens.text_offsets] = False
-    telling = tokens.words.among("it its this")[tokens.word] & follows_name[tokens.sentence_of]
+    telling = referring_sentences(tokens) & follows_name[:-1]
     spans = np.array([*_matches(_PRONOUN, _PRONOUN_WORDS, tokens, first, stop, telling)], int).reshape(-1, 2)
     before = tokens.sentence_of[spans[:, 0]] - 1
     mention, pronoun = ranges(np.searchsorted(sentence, before), np.searchsorted(sentence, before + 1))
@@ -75,9 +74,14 @@ def pronouns(tokens: Tokens, first: Integers, stop: Integers, entity: Integers) 
     return spans[:, 0], spans[:, 1], mention[order[np.unique(pronoun[order], return_index=True)[1]]]
 
 
-def self_words(words: pa.Array) -> Flags:
-    """Whether each lower-case word is one such as `homodimer` or `itself`."""
-    return np.asarray(pc.match_substring_regex(words, f"^(?:{'|'.join(_SELF_WORDS.values())})$"))
+def referring_sentences(tokens: Tokens) -> Flags:
+    """Whether each sentence has a word that may stand for a name in the one before."""
+    return tokens.sentences_with(tokens.where(tokens.words.among("it its this")))
+
+
+def self_words(words: Lexicon) -> Flags:
+    """Whether each word is one such as `homodimer` or `itself`."""
+    return words.matching(f"^(?:{'|'.join(_SELF_WORDS.values())})$")
 
 
 def _matches(
@@ -88,13 +92,13 @@ def _matches(
     stop: Integers,
     telling: Flags,
 ) -> Iterator[tuple[int, int]]:
-    """The first and end token of each match's group, in the sentences with a name and a `telling` token."""
-    sentences = np.intersect1d(tokens.sentence_of[telling], tokens.sentence_of[first])
+    """The first and end token of each match's group, in the `telling` sentences that have a name."""
+    sentences = np.flatnonzero(telling & tokens.sentences_with(first))
     token, sentence = ranges(tokens.sentence_offsets[sentences], tokens.sentence_offsets[sentences + 1])
-    words, word = np.unique(tokens.word[token], return_inverse=True)
-    spelt, of_word = tokens.words.lower.take(words), np.full(len(words), ord("."), np.uint8)
-    for letter, listed in reversed(list(letters.items())):
-        of_word[np.asarray(pc.match_substring_regex(spelt, f"^(?:{listed})$"))] = ord(letter)
+    word, of_word = tokens.word[token], np.full(len(tokens.words), ord("."), np.uint8)
+    used = np.flatnonzero(np.bincount(word))
+    fit = first_fit(tokens.words.lower.take(used), list(letters.values()))
+    of_word[used] = np.frombuffer("".join([*letters, "."]).encode(), np.uint8)[fit]
     name = np.searchsorted(first, token, "right") - 1
     named = (name >= 0) & (token < stop[name])
     kept = ~named | (token == first[name])

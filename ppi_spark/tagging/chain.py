@@ -17,6 +17,7 @@ from ppi_spark.text.tokens import Numbers
 from ppi_spark.vectors.instructions import lowest_bit
 from ppi_spark.vectors.lanes import (
     FixedWidthMatrix,
+    Lanes,
     Matrix,
     above,
     add,
@@ -34,6 +35,7 @@ ILLEGAL = -(1 << 20)
 _LOWEST_TRANSITION = -(1 << 14)
 # A path is dropped once it is this far behind the best, as odds of e ** 9 to 1.
 _BEAM = 9 * WEIGHT_STEPS
+_USUALLY_LIVE = 4
 # So many at a time keep their keys and scores in the core's cache.
 _CHUNK_TOKENS = 4096
 _CHUNK_WORDS = 1024
@@ -114,22 +116,48 @@ def _walk_forward(
 ) -> None:
     """Viterbi's algorithm: each label's score becomes that of the best path to it, less the token's best.
 
-    `live` gets a bit for each label within the beam, which are mostly one or two.
+    `live` gets a bit for each label within the beam.
     """
-    reached = at_start = load(transitions, len(transitions.matrix) - 1)
-    for row in range(len(token)):
-        if token[row] < 0:
-            reached = at_start
-            continue
-        total = add(reached, load(scores, row))
-        total = add(total, -highest(total))
-        store(scores, row, total)
-        left = live[row] = above(total, -_BEAM)
-        label = lowest_bit(left)
-        reached = add(load(transitions, label), scores.matrix[row, label])
-        while left := left & left - 1:
-            label = lowest_bit(left)
-            reached = maximum(reached, add(load(transitions, label), scores.matrix[row, label]))
+    # Each step waits for the one before it, so the two halves of the sentences are walked side by side.
+    half = (len(token) + 1) // 2
+    while half < len(token) and token[half] >= 0:
+        half += 1
+    early = late = load(transitions, len(transitions.matrix) - 1)
+    for row in range(half):
+        early = _step(row, early, token, scores, transitions, live)
+        if half + row < len(token):
+            late = _step(half + row, late, token, scores, transitions, live)
+
+
+@lean_kernel
+def _step(
+    row: int,
+    reached: Lanes,
+    token: Offsets,
+    scores: FixedWidthMatrix,
+    transitions: FixedWidthMatrix,
+    live: Offsets,
+) -> Lanes:
+    """From the best paths up to each label of a token, those up to each label of the next."""
+    if token[row] < 0:
+        return load(transitions, len(transitions.matrix) - 1)
+    total = add(reached, load(scores, row))
+    total = add(total, -highest(total))
+    store(scores, row, total)
+    left = live[row] = above(total, -_BEAM)
+    reached = _through(lowest_bit(left), row, scores, transitions)
+    # Taking the last live label again costs less than a branch that cannot be predicted.
+    for _ in range(_USUALLY_LIVE - 1):
+        left = left & left - 1 or left
+        reached = maximum(reached, _through(lowest_bit(left), row, scores, transitions))
+    while left := left & left - 1:
+        reached = maximum(reached, _through(lowest_bit(left), row, scores, transitions))
+    return reached
+
+
+@lean_kernel
+def _through(label: int, row: int, scores: FixedWidthMatrix, transitions: FixedWidthMatrix) -> Lanes:
+    return add(load(transitions, label), scores.matrix[np.uint64(row), np.uint64(label)])
 
 
 @lean_kernel
@@ -140,11 +168,11 @@ def _walk_back(token: Offsets, scores: Matrix, live: Offsets, transitions: Matri
         if token[row] < 0:
             following = -1
             continue
-        left, best, top = live[row], 0, ILLEGAL
+        # The score and the label share one number, so that the best is found without a branch.
+        left, best = live[row], ILLEGAL << 8
         while left:
-            label = lowest_bit(left)
+            label = np.uint64(lowest_bit(left))
             score = scores[row, label] + (transitions[label, following] if following >= 0 else 0)
-            if score > top:
-                best, top = label, score
+            best = max(best, (score << 8) + 0xFF - np.int64(label))
             left &= left - 1
-        labels[token[row]] = following = best
+        labels[token[row]] = following = ~best & 0xFF

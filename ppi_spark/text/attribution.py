@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers
 from ppi_spark.text.articles import ArticleTexts
@@ -103,7 +102,7 @@ def are_authors(tokens: Tokens, token: Integers) -> Flags:
 
 
 def _years(tokens: Tokens) -> Flags:
-    return np.asarray(pc.match_substring_regex(tokens.words.lower, r"^(19[4-9]|20[0-4])\d[a-d]?$"))
+    return tokens.words.matching(r"^(19[4-9]|20[0-4])\d[a-d]?$")
 
 
 @cache
@@ -116,14 +115,14 @@ def _citation_marks(tokens: Tokens, in_passage: Flags) -> Integers:
     words, word = tokens.words, tokens.word
     if not in_passage.any():
         return np.empty(0, np.intp)
-    closing = np.flatnonzero(words.among(") ] ;")[word][3:]) + 3
-    closing = closing[in_passage[tokens.text_of[closing]]]
+    closing = tokens.where(words.among(") ] ;"))
+    closing = closing[(closing >= 3) & in_passage[tokens.text_of[closing]]]
     is_year = _years(tokens)
-    is_number = np.asarray(pc.match_substring_regex(words.lower, r"^\d{1,3}$"))
+    is_number = words.matching(r"^\d{1,3}$")
     named = words.has_capital | words.among(", .")
     by_year = closing[is_year[word[closing - 1]] & named[word[closing - 2]]]
     closing = closing[is_number[word[closing - 1]]]
-    others = np.flatnonzero(~(is_number | words.among(", -"))[word])
+    others = tokens.where(~(is_number | words.among(", -")))
     opening = others[np.searchsorted(others, closing) - 1]
     square = words.among("[")[word[opening]]
     # Round brackets also number the items of a list, and give a fragment's residues: "Abc (1-200)".

@@ -1,7 +1,7 @@
 """The distinct words of a batch. Work done here is done once a word, not once a token."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, offsets_of
+from ppi_spark.arrays import Flags, Integers, offsets_of
 from ppi_spark.kernels import Bytes, Offsets, kernel, lean_kernel, string_array
 from ppi_spark.text.alphabet import Alphabet, alphabet_of, read_character
 from ppi_spark.text.normalise import LONGEST_SPELLING
@@ -21,6 +21,7 @@ Hashes = NDArray[np.uint64]
 HASH_START = np.uint64(0xCBF29CE484222325)
 HASH_PRIME = np.uint64(0x100000001B3)
 
+_SIEVE = np.uint64(8192)
 _TO_LOWER = np.array(list(bytes(range(256)).lower()), np.uint8)
 
 
@@ -30,6 +31,7 @@ class Lexicon:
 
     data: Bytes
     offsets: Offsets
+    _matches: dict[tuple[str, bool], Flags] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of_spans(cls, data: Bytes, starts: Offsets, ends: Offsets, alphabet: Alphabet) -> "Lexicon":
@@ -83,7 +85,15 @@ class Lexicon:
 
     def among(self, listed: str) -> Flags:
         """Whether each word, in any case, is one of those that `listed` has between spaces."""
-        return np.asarray(pc.is_in(self.lower_hash, _hashes_of(listed)))
+        return are_listed(self.lower_hash, _hashes_of(listed))
+
+    def matching(self, pattern: str, cased: bool = False) -> Flags:
+        """Whether each word, in lower case or as `cased`, holds a pattern. Each is searched for only once."""
+        if (pattern, cased) not in self._matches:
+            found = np.asarray(pc.match_substring_regex(self.cased if cased else self.lower, pattern))
+            found.flags.writeable = False
+            self._matches[pattern, cased] = found
+        return self._matches[pattern, cased]
 
     @cached_property
     def _stem_buffers(self) -> tuple[Bytes, Offsets]:
@@ -91,18 +101,41 @@ class Lexicon:
 
 
 def hash_words(words: Iterable[str]) -> Hashes:
-    """What `Tokens.lower` holds for these words."""
+    """What `Lexicon.lower_hash` holds for these words."""
     return Lexicon.of(words).lower_hash
 
 
 @cache
-def _hashes_of(listed: str) -> pa.Array:
-    return pa.array(hash_words(listed.split()))
+def _hashes_of(listed: str) -> Hashes:
+    return hash_words(listed.split())
 
 
 def stem_hashes(words: Iterable[str]) -> Hashes:
     """What `Lexicon.stem_hash` holds for these words."""
     return Lexicon.of(words).stem_hash
+
+
+@kernel
+def are_listed(hashes: Hashes, listed: Hashes) -> Flags:
+    """Whether each hash is one of a few. Its lowest bits rule nearly every other out."""
+    sieve, found = np.zeros(_SIEVE, np.bool_), np.zeros(len(hashes), np.bool_)
+    for one in listed:
+        sieve[one % _SIEVE] = True
+    for at in range(len(hashes)):
+        if sieve[hashes[at] % _SIEVE]:
+            for one in listed:
+                found[at] |= hashes[at] == one
+    return found
+
+
+def first_fit(words: pa.Array, patterns: Sequence[str]) -> Integers:
+    """For each word, the first of some patterns that it fits as a whole, or -1."""
+    # Most words fit none, which one search tells.
+    some = np.flatnonzero(pc.match_substring_regex(words, f"^(?:{'|'.join(patterns)})$"))
+    words, fit = words.take(some), np.full(len(words), -1)
+    for number, pattern in reversed(list(enumerate(patterns))):
+        fit[some[pc.match_substring_regex(words, f"^(?:{pattern})$")]] = number
+    return fit
 
 
 def spell_spans(data: Bytes, starts: Offsets, ends: Offsets) -> pa.Array:

@@ -4,15 +4,19 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import Flags, Integers, among, distinct
-from ppi_spark.text.lexicon import HASH_PRIME, Hashes, Lexicon
-from ppi_spark.text.tokens import Tokens, tokenise
+from ppi_spark.arrays import Flags, Integers, distinct
+from ppi_spark.kernels import Offsets, lean_kernel
+from ppi_spark.text.lexicon import HASH_PRIME, Lexicon
+from ppi_spark.text.tokens import Numbers, Tokens, tokenise
+from ppi_spark.text.vocabulary import Vocabulary, column_of
+
+_PRIME, _KEY_MASK = int(HASH_PRIME), (1 << 63) - 1
 
 
 class Found(NamedTuple):
@@ -34,8 +38,8 @@ class Phrases:
     cased: pa.Array
     stems: pa.Array
     """The hashes of the phrases' words. A word's number is its place in the two together."""
-    starts: Hashes
-    """The sorted keys of every phrase's first word, first two words, and so on."""
+    starts: Vocabulary
+    """The keys of every phrase's first word, first two words, and so on."""
     values: Integers
     """For each of those, the value of the phrase that ends there, or -1."""
 
@@ -51,32 +55,48 @@ class Phrases:
         place = np.arange(len(key)) - np.searchsorted(sentence, sentence)
         for length in range(1, place.max() + 1):
             rows = np.flatnonzero(place == length)
-            key[rows] += key[rows - 1] * HASH_PRIME
+            key[rows] = (key[rows - 1] * _PRIME + key[rows]) & _KEY_MASK
         starts = distinct(key)
         values = np.full(len(starts), -1)
         values[np.searchsorted(starts, key[np.diff(sentence, append=-1) != 0])] = list(phrases.values())
-        return cls(cased, stems, starts, values)
+        return cls(cased, stems, Vocabulary(starts), values)
 
     def find(self, tokens: Tokens, searched: Flags | None = None) -> Found:
         """`searched` says in which texts to look."""
         number, is_hyphen = _numbers(tokens.words, self.cased, self.stems), tokens.words.among("-")
-        first = np.flatnonzero(among(number, self.starts)[tokens.word])
-        sentence = np.searchsorted(tokens.sentence_offsets, first, "right") - 1
+        first = tokens.where(self.starts.find(number) >= 0)
         if searched is not None:
-            kept = np.repeat(searched, np.diff(tokens.text_offsets))[sentence]
-            first, sentence = first[kept], sentence[kept]
-        value, stop, last = np.full(len(first), -1), first + 1, tokens.sentence_offsets[sentence + 1] - 1
-        live, token, key = np.arange(len(first)), first, number[tokens.word[first]]
-        while len(live):
-            ending = self.values[np.searchsorted(self.starts, key)]
-            value[live[ending >= 0]], stop[live[ending >= 0]] = ending[ending >= 0], token[ending >= 0] + 1
-            token = token + 1 + is_hyphen[tokens.word.take(token + 1, mode="clip")]
-            key = key * HASH_PRIME + number[tokens.word.take(token, mode="clip")]
-            goes_on = among(key, self.starts) & (token <= last[live])
-            live, token, key = live[goes_on], token[goes_on], key[goes_on]
-        first, stop, sentence, value = (column[value >= 0] for column in (first, stop, sentence, value))
-        free = first >= np.append(0, np.maximum.accumulate(stop))[:-1]
-        return Found(first[free], sentence[free], value[free])
+            first = first[searched[tokens.text_of[first]]]
+        sentence, value = tokens.sentence_of[first], np.full(len(first), -1)
+        limit = tokens.sentence_offsets[sentence + 1]
+        _follow(first, limit, tokens.word, number, is_hyphen, self.starts.table, self.values, value)
+        return Found(first[value >= 0], sentence[value >= 0], value[value >= 0])
+
+
+@lean_kernel
+def _follow(
+    first: Offsets,
+    limit: Offsets,
+    word: Numbers,
+    number: Offsets,
+    is_hyphen: Flags,
+    starts: tuple[Any, ...],
+    values: Offsets,
+    found: Offsets,
+) -> None:
+    """Give each first token the value of the longest phrase from there, unless an earlier one covers it."""
+    covered = 0
+    for row in range(len(first)):
+        token, key, is_free = first[row], 0, first[row] >= covered
+        while token < limit[row] and number[word[token]]:
+            key = (key * _PRIME + number[word[token]]) & _KEY_MASK
+            start = column_of(key, *starts)
+            if start < 0:
+                break
+            token += 1
+            if values[start] >= 0:
+                found[row], covered = values[start] if is_free else -1, max(covered, token)
+            token += token < limit[row] and is_hyphen[word[token]]
 
 
 def expanded(pattern: str) -> Iterator[str]:
@@ -85,7 +105,7 @@ def expanded(pattern: str) -> Iterator[str]:
     return map("".join, itertools.product(*parts))
 
 
-def _numbers(words: Lexicon, cased: pa.Array, stems: pa.Array) -> Hashes:
+def _numbers(words: Lexicon, cased: pa.Array, stems: pa.Array) -> Offsets:
     """Each word's number, from 1, or 0 if no phrase has it."""
     by_stem = pc.add(pc.index_in(words.stem_hash, stems), len(cased))
-    return (pc.coalesce(pc.index_in(words.cased_hash, cased), by_stem, -1).to_numpy() + 1).astype(np.uint64)
+    return (pc.coalesce(pc.index_in(words.cased_hash, cased), by_stem, -1).to_numpy() + 1).astype(np.int64)

@@ -12,10 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Integers
+from ppi_spark.arrays import Flags, Indices, Integers
 from ppi_spark.formats.documents import document_text
 from ppi_spark.kernels import Bytes, Offsets, kernel, lean_kernel, text_buffers
 from ppi_spark.text.alphabet import DASH, DIGIT, LETTER, POINT, SPACE, alphabet_of, read_character
+from ppi_spark.text.flags import looked_up
 from ppi_spark.text.lexicon import HASH_PRIME, HASH_START, Hashes, Lexicon, spell_spans
 from ppi_spark.text.sentences import find_sentences
 
@@ -61,9 +62,15 @@ class Tokens:
     def text_of(self) -> Numbers:
         return np.repeat(np.arange(len(self.texts), dtype=np.int32), np.diff(self.text_firsts))
 
-    @cached_property
-    def lower(self) -> Hashes:
-        return self.words.lower_hash[self.word]
+    def where(self, words: Flags) -> Indices:
+        """The tokens whose word is flagged."""
+        return np.flatnonzero(looked_up(words, self.word))
+
+    def sentences_with(self, tokens: Integers) -> Flags:
+        """Whether each sentence has one of some tokens."""
+        found = np.zeros(len(self.sentence_offsets) - 1, bool)
+        found[self.sentence_of[tokens]] = True
+        return found
 
     def span_text(self, first: Integers, stop: Integers) -> pa.Array:
         """The text, as written, of runs of one token or more."""

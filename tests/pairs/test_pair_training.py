@@ -14,6 +14,8 @@ import pytest
 from made_up_genes import HUMAN, gene_info, saved
 from made_up_pairs import GENES, corpus_of, random_corpus, sentence, write_corpus
 
+import ppi_spark
+from ppi_spark.curation.pair_examples import decided_documents
 from ppi_spark.evaluation.metrics import Confusion
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus
 from ppi_spark.formats.corpora.pair_documents import Coverage
@@ -97,12 +99,12 @@ def test_a_model_of_the_first_release_scores_as_it_did():
     )
 
 
-def labelled_texts(path, pmids):
+def labelled_texts(path, pmids, verb="outshines"):
     """Each text names its pair twice, and only one of the two sentences says why it is one."""
     records = []
     for pmid in pmids:
         a, b, c, d = random.Random(pmid).sample(GENES, 4)
-        text = f"A study.\n{a} and {b} were measured. {a} outshines {b} in cells. {c} and {d} were measured."
+        text = f"A study.\n{a} and {b} were measured. {a} {verb} {b} in cells. {c} and {d} were measured."
         records.append({"pmid": pmid, "text": text, "pairs": [[a, b]]})
     path.write_text("".join(f"{json.dumps(record)}\n" for record in records))
     return path
@@ -125,16 +127,25 @@ def test_pairs_of_names_are_learnt_from_the_sentence_that_states_them(cli, tmp_p
         assert table["rows"][0][:6] == ["b", 12, 12, 1, 1, 1]
 
 
-def test_a_screen_is_learnt_and_keeps_the_pairs(monkeypatch, tmp_path):
+@pytest.mark.parametrize(("verb", "needs_contact"), [("outshines", False), ("binds", True)])
+def test_a_screen_is_learnt_and_keeps_the_pairs_of_its_relation(monkeypatch, tmp_path, verb, needs_contact):
     monkeypatch.setattr("ppi_spark.pairs.training.fitting._LEAST_FOR_SCREEN", 10)
-    reader, recipe = CorpusReader({}, set(), Counter()), Recipe(Tagger.load(), Parser.load())
-    training = reader.read(Location.parse(labelled_texts(tmp_path / "a.jsonl", range(1, 41))))
-    test = reader.read(Location.parse(labelled_texts(tmp_path / "b.jsonl", [50])))
+    reader, recipe = (
+        CorpusReader({}, set(), Counter(), decided_documents),
+        Recipe(Tagger.load(), Parser.load()),
+    )
+    training = reader.read(Location.parse(labelled_texts(tmp_path / "a.jsonl", range(1, 41), verb)))
+    test = reader.read(Location.parse(labelled_texts(tmp_path / "b.jsonl", [50], verb)))
     extractor = Extractor(
         trained_for(recipe, [training], test), GeneIndex.load(), recipe.tagger, recipe.parser
     )
+    assert extractor.model.screen.needs_contact == needs_contact
     scores = extractor.extract(as_articles(test.documents), Counter(), candidates=True)["score"].to_pylist()
     assert scores[0] == scores[2] == 0 < extractor.threshold < scores[1]
+
+    passage = {"section": "results", "text": f"CDK2 {verb} AKT1 in cells."}
+    article = {"title": "A study.", "abstract": f"MDM2 {verb} TP53 in cells.", "passages": [passage]}
+    assert ppi_spark.extract([article], extractor)["a_text"].to_pylist() == ["MDM2", "CDK2"]
 
 
 def test_labels_by_pmid_take_their_text_from_articles(tmp_path):
@@ -144,7 +155,7 @@ def test_labels_by_pmid_take_their_text_from_articles(tmp_path):
     )
     labels = saved(tmp_path, "labels.jsonl", "\n".join(map(json.dumps, records)))
     articles = saved(tmp_path, "articles.csv", "pmid,title,abstract\n7,A1 and B2.,They differ.\n")
-    reader = CorpusReader.of([Location.parse(articles)], [], Counter())
+    reader = CorpusReader.of([Location.parse(articles)], [], Counter(), decided_documents)
     [document] = reader.read(Location.parse(labels)).documents
     assert document.text == "A1 and B2.\nThey differ."
     assert [document.label(frozenset(pair)).true for pair in (("a1", "b2"), ("a1", "c3"))] == [False, None]

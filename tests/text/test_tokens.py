@@ -97,7 +97,8 @@ def test_greek_letters_equal_their_names():
         tokenise(pa.array([text])) for text in ("NF–κB IL-1β ΔN Müller", "NF-kappaB IL-1beta DeltaN Muller")
     )
     assert greek.words.cased.to_pylist() == spelt.words.cased.to_pylist()
-    assert greek.lower.tolist() == hash_words(["nf", "-", "kappab", "il-1beta", "deltan", "muller"]).tolist()
+    lower = hash_words(["nf", "-", "kappab", "il-1beta", "deltan", "muller"])
+    assert greek.words.lower_hash.tolist() == lower.tolist()
 
 
 @pytest.mark.parametrize(

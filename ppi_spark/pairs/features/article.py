@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ppi_spark.arrays import Flags, Floats, Integers
 from ppi_spark.logistic import log_odds
+from ppi_spark.pairs.references import self_words
 from ppi_spark.pairs.syntax.cues import Cue, cues_of, is_among
 from ppi_spark.pairs.syntax.reaction_words import BINDING, reaction_words
 from ppi_spark.text.tokens import Tokens
@@ -36,9 +37,9 @@ def triage_margins(tokens: Tokens, texts: Integers) -> Floats:
 
 
 def contact_sentences(tokens: Tokens) -> Flags:
-    """Whether each sentence has a word of binding, modifying, complexes or partners."""
+    """Whether each sentence has a word of binding, modifying, complexes, partners or homodimers."""
     stems = tokens.words.stem_hash
     cues = cues_of(stems)
     telling = (cues > 0) & (cues <= Cue.PARTNER) | is_among(stems, CONTACT_WORDS)
-    telling |= reaction_words(tokens.words.lower)[0] != BINDING
-    return np.logical_or.reduceat(np.append(telling[tokens.word], False), tokens.sentence_offsets)[:-1]
+    telling |= (reaction_words(tokens.words)[0] != BINDING) | self_words(tokens.words)
+    return tokens.sentences_with(tokens.where(telling))

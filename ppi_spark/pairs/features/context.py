@@ -7,14 +7,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ppi_spark.arrays import Flags, Integers, offsets_of
+from ppi_spark.arrays import Flags, Integers
 from ppi_spark.pairs.candidates import Candidates
 from ppi_spark.pairs.features.article import CONTACT_WORDS, triage_margins
 from ppi_spark.pairs.features.grams import View, combined
 from ppi_spark.pairs.features.measures import Measures
 from ppi_spark.pairs.syntax.analysis import Analysis
-from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
+from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline
 from ppi_spark.pairs.syntax.reaction_words import BINDING
+from ppi_spark.text.flags import count_between, running_count
 from ppi_spark.text.lexicon import Lexicon
 
 _AFTER_NAME = {
@@ -62,7 +63,7 @@ def context_views(analysis: Analysis) -> Iterator[View]:
     )
 
     content = outline.form > 0
-    rank = offsets_of(content & ~outline.is_name)
+    rank = running_count(content & ~outline.is_name)
     words = outline.roots[content & ~outline.is_name]
     nowhere = np.full(len(outline.a), -1)
     yield View("sentence words", words, rank[outline.start], rank[outline.stop], nowhere, nowhere, 1)
@@ -173,7 +174,7 @@ def _clause_starts(outline: Outline) -> Flags:
     verbs = outline.tagged_as(FINITE_VERBS)
     adverbs = outline.tagged_as("RB")
     subject = outline.is_name & outline.before(verbs | adverbs & outline.before(verbs))
-    seen = offsets_of(verbs)
+    seen = running_count(verbs)
     after_verb = seen[:-1] > seen[outline.sentence_offsets[outline.sentence]]
     return outline.tagged_as("CC") & outline.before(subject) & after_verb | outline.reads("; whereas while")
 
@@ -182,7 +183,7 @@ def _respectively(outline: Outline) -> Integers:
     """1 if "respectively" matches the two names, 2 if it matches each with another, and else 0."""
     first, last = outline.lists
     # What stands in brackets is mostly a second name of the item before it.
-    names = offsets_of(outline.is_name & (outline.brackets.depth <= outline.brackets.depth[first]))
+    names = running_count(outline.is_name & (outline.brackets.depth <= outline.brackets.depth[first]))
     a, b = outline.a, outline.b
     a_size, b_size = (names[last[unit] + 1] - names[first[unit]] for unit in (a, b))
     said = count_between(outline.reads("respectively"), a, outline.stop) > 0

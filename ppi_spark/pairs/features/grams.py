@@ -77,7 +77,9 @@ def combined(*parts: NDArray[Any]) -> Hashes:
     """One symbol for each combination of values."""
     symbols = parts[0].astype(np.uint64)
     for part in parts[1:]:
-        symbols = (symbols + _A) * GOLDEN_RATIO + part.astype(np.uint64)
+        symbols += _A
+        symbols *= GOLDEN_RATIO
+        symbols += part.astype(np.uint64, copy=False)
     return symbols
 
 

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Integers, offsets_of
+from ppi_spark.arrays import Integers
 from ppi_spark.pairs.candidates import numbered
 from ppi_spark.pairs.syntax.analysis import KEYWORD_REACH, Analysis
 from ppi_spark.pairs.syntax.cues import Cue
-from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
+from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline
+from ppi_spark.text.flags import count_between, running_count
 
 Measures = Iterator[tuple[str, NDArray[Any]]]
 Measured = dict[str, NDArray[Any]]
@@ -48,7 +49,7 @@ def measures(analysis: Analysis) -> Measures:
 def _of_names(outline: Outline) -> Measures:
     candidates, a, b = outline.candidates, outline.a, outline.b
     mentions, (first, last) = candidates.mentions, outline.lists
-    names, lists = offsets_of(outline.is_name), outline.lists_before
+    names, lists = running_count(outline.is_name), outline.lists_before
     yield "distance", b - a + 1
     yield "list_distance", np.maximum(first[b] - last[a], 0) + 1
     yield "sentence_length", outline.stop - outline.start
@@ -80,7 +81,7 @@ def _of_words(outline: Outline) -> Measures:
     first, last = outline.lists
     before, after = np.maximum(first[a] - KEYWORD_REACH, start), np.minimum(last[b] + KEYWORD_REACH, stop)
     for cue in (*_PATH_CUES, Cue.NEGATE, Cue.CONTRAST):
-        name, running = cue.name.lower(), offsets_of(outline.cue == cue)
+        name, running = cue.name.lower(), running_count(outline.cue == cue)
         yield f"{name}_cues_between", running[b] - running[a]
         if cue <= Cue.PARTNER:
             yield f"{name}_cues_before", running[a] - running[before]

@@ -13,6 +13,7 @@ from ppi_spark.pairs.features.grams import View, combined
 from ppi_spark.pairs.syntax.analysis import KEYWORD_REACH, Analysis
 from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.pairs.syntax.outline import Outline
+from ppi_spark.text.flags import running_count
 
 WINDOW = 3
 _MODIFIERS = "NN NNS NNP NNPS FW JJ JJR JJS RB RBR RBS CD LS DT PDT SYM ( ) `` '' ."
@@ -46,7 +47,7 @@ def _skeleton_views(outline: Outline) -> Iterator[View]:
     first = outline.lists.first
     matters = (outline.cue > 0) & (outline.cue != Cue.DOMAIN) | ~outline.tagged_as(_MODIFIERS)
     kept = (first == np.arange(len(outline))) & (outline.is_name | matters & ~outline.brackets.is_aside)
-    place = offsets_of(kept)
+    place = running_count(kept)
     a, b = place[first[outline.a]], place[first[outline.b]]
     starts = np.maximum(a - WINDOW, place[outline.start])
     stops = np.minimum(b + 1 + WINDOW, place[outline.stop])
@@ -59,7 +60,7 @@ def _skeleton_views(outline: Outline) -> Iterator[View]:
 def _cue_views(outline: Outline) -> Iterator[View]:
     """Every cue of the sentence, by where it stands."""
     first, last = outline.lists
-    rank = offsets_of(outline.cue > 0)
+    rank = running_count(outline.cue > 0)
     places, pair = ranges(rank[outline.start], rank[outline.stop])
     cue, a, b = np.flatnonzero(outline.cue)[places], outline.a[pair], outline.b[pair]
     offsets = offsets_of(rank[outline.stop] - rank[outline.start])
@@ -84,7 +85,7 @@ def _path_views(analysis: Analysis) -> Iterator[View]:
         ("core shapes", outline.shapes, paths.in_core, steps & ~paths.is_conjunct[lower], 5),
     ):
         kept = np.column_stack([kept_units, kept_edges]).ravel()
-        bounds = offsets_of(kept)[2 * paths.offsets]
+        bounds = running_count(kept)[2 * paths.offsets]
         run = np.column_stack([symbols[paths.units], edges]).ravel()[kept]
         yield View(name, run, bounds[:-1], bounds[1:], bounds[:-1], bounds[1:] - 1, longest, whole=True)
 

@@ -5,15 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
+from ppi_spark.arrays import Flags, Integers, ranges
 from ppi_spark.pairs.candidates import Candidates
 from ppi_spark.pairs.references import self_words
 from ppi_spark.pairs.syntax import reactions, scopes
 from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.pairs.syntax.mutations import mutations_of
-from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
+from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline
 from ppi_spark.pairs.syntax.paths import Paths
 from ppi_spark.tagging.parser import Parser
+from ppi_spark.text.flags import count_between, running_count
 
 KEYWORD_REACH = 5
 # What counts against a keyword as the interaction word, beside its place in Cue.
@@ -44,7 +45,7 @@ class Analysis:
         first, last = outline.lists
         starts = np.maximum(first[outline.a] - KEYWORD_REACH, outline.start)
         stops = np.minimum(last[outline.b] + 1 + KEYWORD_REACH, outline.stop)
-        rank = offsets_of(outline.is_keyword)
+        rank = running_count(outline.is_keyword)
         places, near_pair = ranges(rank[starts], rank[stops])
         near = np.flatnonzero(outline.is_keyword)[places]
         on_path = outline.is_keyword[paths.units] & paths.in_core
@@ -111,8 +112,8 @@ class Analysis:
 def _nearest_self_word(outline: Outline, pairs: Integers) -> Integers:
     tokens = outline.candidates.tagged.tokens
     units, pair = ranges(outline.start[pairs], outline.stop[pairs])
-    words = tokens.words.lower.take(tokens.word[outline.token[units]])
-    order = np.lexsort((np.abs(units - outline.a[pairs][pair]), ~self_words(words), pair))
+    is_telling = self_words(tokens.words)[tokens.word[outline.token[units]]]
+    order = np.lexsort((np.abs(units - outline.a[pairs][pair]), ~is_telling, pair))
     return units[order[np.unique(pair[order], return_index=True)[1]]]
 
 

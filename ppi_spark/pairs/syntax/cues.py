@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags
-from ppi_spark.text.lexicon import Hashes, stem_hashes
+from ppi_spark.text.lexicon import Hashes, are_listed, stem_hashes
 
 
 class Cue(IntEnum):
@@ -93,13 +93,14 @@ _WORDS = {
 def cues_of(stems: Hashes) -> NDArray[np.uint8]:
     """The class of each stem, or 0."""
     known, classes = _table()
-    place = np.searchsorted(known, stems) % len(known)
-    return classes[place] * (known[place] == stems)
+    cues, listed = np.zeros(len(stems), np.uint8), are_listed(stems, known)
+    cues[listed] = classes[np.searchsorted(known, stems[listed])]
+    return cues
 
 
 def is_among(stems: Hashes, words: str) -> Flags:
     """Whether each stem is that of one of the words, which are separated by spaces."""
-    return np.logical_or.reduce([stems == stem for stem in _stems(words)])
+    return are_listed(stems, _stems(words))
 
 
 @cache

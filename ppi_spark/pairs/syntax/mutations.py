@@ -1,11 +1,11 @@
 """Finds the mutation that a sentence ties to a pair, as in "the R93E mutant of A does not bind B"."""
 
 import numpy as np
-import pyarrow.compute as pc
 
-from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
+from ppi_spark.arrays import Flags, Integers, ranges
 from ppi_spark.pairs.syntax.cues import Cue
-from ppi_spark.pairs.syntax.outline import Outline, count_between
+from ppi_spark.pairs.syntax.outline import Outline
+from ppi_spark.text.flags import count_between, running_count
 
 _LETTER = "[ACDEFGHIKLMNPQRSTVWY]"
 _RESIDUE = "(?:Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val)"
@@ -20,7 +20,7 @@ def mutations_of(outline: Outline, keyword: Integers) -> Integers:
     """For each pair, the token that names its mutation, or -1. `R93E` is preferred to `mutant`."""
     token, is_notation = _mutation_tokens(outline)
     is_mutation = token >= 0
-    rank = offsets_of(is_mutation)
+    rank = running_count(is_mutation)
     places, pair = ranges(rank[outline.start], rank[outline.stop])
     unit, a, b = np.flatnonzero(is_mutation)[places], outline.a[pair], outline.b[pair]
 
@@ -41,7 +41,7 @@ def mutations_of(outline: Outline, keyword: Integers) -> Integers:
 def _mutation_tokens(outline: Outline) -> tuple[Integers, Flags]:
     """For each unit, its token that tells of a mutation or else -1, and whether that is like `R93E`."""
     tokens = outline.candidates.tagged.tokens
-    written = np.asarray(pc.match_substring_regex(tokens.words.cased, _NOTATION))[tokens.word[outline.token]]
+    written = tokens.words.matching(_NOTATION, cased=True)[tokens.word[outline.token]]
     # S100B is a protein and T47D a cell line, but a mutation may be tagged as the end of a name.
     is_notation = written & ~(outline.is_name & (outline.first_token == outline.token))
     is_notation &= ~outline.before(outline.reads("cell"))

@@ -8,14 +8,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
+from ppi_spark.arrays import Flags, Integers, offsets_of, owners, ranges
 from ppi_spark.kernels import Bytes
 from ppi_spark.pairs.candidates import Candidates
 from ppi_spark.pairs.syntax.brackets import Brackets
 from ppi_spark.pairs.syntax.cues import Cue, cues_of, is_among
 from ppi_spark.pairs.syntax.reaction_words import reaction_words
 from ppi_spark.tagging.labels import POS_TAGS
+from ppi_spark.text.flags import count_between, looked_up, running_count
 from ppi_spark.text.lexicon import Hashes, Lexicon
+from ppi_spark.text.tokens import Numbers
 
 NAME = np.uint64(1)
 """The symbol of a unit that is a name."""
@@ -48,7 +50,7 @@ class Outline:
     token: Integers
     """A unit's last token."""
     is_name: Flags
-    pos: Integers
+    pos: Numbers
     sentence: Integers
     """A unit's sentence, counting only those in the outline."""
     sentence_offsets: Integers
@@ -59,30 +61,42 @@ class Outline:
     @classmethod
     def of(cls, candidates: Candidates) -> "Outline":
         tokens, mentions = candidates.tagged.tokens, candidates.mentions
-        sentences = np.unique(tokens.sentence_of[mentions.first[candidates.a]])
+        sentences = np.flatnonzero(tokens.sentences_with(mentions.first[candidates.a]))
         every, sentence = ranges(tokens.sentence_offsets[sentences], tokens.sentence_offsets[sentences + 1])
         named, goes_on = np.zeros((2, len(tokens)), bool)
         named[ranges(mentions.first, mentions.stop)[0]] = True
         goes_on[ranges(mentions.first, mentions.stop - 1)[0]] = True
         ends = np.flatnonzero(~goes_on[every])
         token, first_token = every[ends], every[np.append(0, ends[:-1] + 1)]
-        unit_of = np.empty(len(tokens), np.int64)
-        unit_of[every] = offsets_of(~goes_on[every])[:-1]
+        unit_of = np.searchsorted(token, mentions.first)
         pos = candidates.tagged.pos_in(sentences)
         return cls(
             candidates,
             first_token,
             token,
             named[token],
-            np.where(named[token], POS_TAGS.index("NN"), pos[token].astype(np.intp)),
+            np.where(named[token], POS_TAGS.index("NN"), pos[token].astype(np.int32)),
             sentence[ends],
             offsets_of(np.bincount(sentence[ends])),
-            unit_of[mentions.first[candidates.a]],
-            unit_of[mentions.first[candidates.b]],
+            unit_of[candidates.a],
+            unit_of[candidates.b],
         )
 
     def __len__(self) -> int:
         return len(self.token)
+
+    def of_sentences(self, kept: Flags) -> "Outline":
+        """Some of the sentences, with all of their pairs."""
+        units = np.flatnonzero(kept[self.sentence])
+        pairs, sizes = kept[self.sentence[self.a]], np.diff(self.sentence_offsets)[kept]
+        offsets = offsets_of(sizes)
+        return Outline(
+            replace(self.candidates, a=self.candidates.a[pairs], b=self.candidates.b[pairs]),
+            *(column[units] for column in (self.first_token, self.token, self.is_name, self.pos)),
+            owners(offsets),
+            offsets,
+            *(np.searchsorted(units, side[pairs]) for side in (self.a, self.b)),
+        )
 
     def only(self, pairs: Integers) -> "Outline":
         """The same units with fewer pairs. What is known of the units is not worked out again."""
@@ -120,7 +134,7 @@ class Outline:
     @cached_property
     def lists_before(self) -> Integers:
         """For each unit, and for the end, how many lists and lone names start before it."""
-        return offsets_of(self.is_name & (self.lists.first == np.arange(len(self))))
+        return running_count(self.is_name & (self.lists.first == np.arange(len(self))))
 
     def near(self, values: NDArray[Any], units: Integers) -> NDArray[Any]:
         """The value at one unit for each pair, or 0 where that is outside the pair's sentence."""
@@ -142,14 +156,14 @@ class Outline:
 
     def reads(self, words: str) -> Flags:
         """Whether each unit is a form of one of the words."""
-        return is_among(self._stems, words).take(self._stem) & ~self.is_name
+        return looked_up(is_among(self._stems, words), self._stem) & ~self.is_name
 
     def tagged_as(self, tags: str) -> Flags:
-        return labels_among(POS_TAGS, tags).take(self.pos)
+        return looked_up(labels_among(POS_TAGS, tags), self.pos)
 
     @cached_property
     def cue(self) -> Bytes:
-        cue = cues_of(self._stems)[self._stem] * ~self.is_name
+        cue = looked_up(cues_of(self._stems), self._stem) * ~self.is_name
         # In "levels of A were associated with B", the word is one of statistics.
         statistical = self.after(self.reads("positively negatively inversely independently significantly"))
         amount = self.reads("level expression concentration polymorphism genotype")
@@ -161,7 +175,7 @@ class Outline:
     @cached_property
     def reaction(self) -> Integers:
         """The reaction that each unit names, or whose enzyme it ends in, as a place in TYPE_NAMES."""
-        return reaction_words(self._words.lower.filter(self._used_words))[0][self._stem]
+        return reaction_words(self._words)[0][self._word]
 
     @cached_property
     def is_keyword(self) -> Flags:
@@ -213,8 +227,9 @@ class Outline:
         """Names are in one run if they are close, and no link, such as a verb, stands between them."""
         counts = ~self.brackets.is_aside
         names = np.flatnonzero(self.is_name)
-        joined = np.diff(np.cumsum(links & counts)[names]) == 0
-        joined &= (np.diff(np.cumsum(counts)[names]) <= LIST_GAP) & (np.diff(self.sentence[names]) == 0)
+        joined = np.diff(running_count(links & counts)[names + 1]) == 0
+        joined &= np.diff(running_count(counts)[names + 1]) <= LIST_GAP
+        joined &= np.diff(self.sentence[names]) == 0
         # In "A binds B, and C binds D" the comma ends a clause.
         clause = self.after(self.after(self.after(self.is_name) & self.tagged_as(",")) & self.tagged_as("CC"))
         clause &= self.before(self.tagged_as(FINITE_VERBS))
@@ -240,8 +255,8 @@ class Outline:
         return self._words.stem_hash[self._used_words]
 
     @cached_property
-    def _stem(self) -> Integers:
-        return offsets_of(self._used_words)[self._word]
+    def _stem(self) -> Numbers:
+        return running_count(self._used_words).astype(np.int32)[self._word]
 
     @property
     def _words(self) -> Lexicon:
@@ -256,9 +271,3 @@ class Outline:
 def labels_among(labels: tuple[str, ...], wanted: str) -> Flags:
     """Whether each label is one of those that `wanted` has between spaces."""
     return np.isin(labels, wanted.split())
-
-
-def count_between(flags: Flags, a: Integers, b: Integers) -> Integers:
-    """How many of the units after `a` and before `b` are flagged."""
-    running = offsets_of(flags)
-    return running[np.maximum(a + 1, b)] - running[a + 1]

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ppi_spark.arrays import Flags, Integers, offsets_of, owners
+from ppi_spark.arrays import Flags, Integers, owners
 from ppi_spark.kernels import Bytes, Offsets, kernel
 from ppi_spark.pairs.syntax.outline import Outline, labels_among
 from ppi_spark.tagging.parser import RELATIONS, Parser
+from ppi_spark.text.flags import running_count
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Paths:
 
     def count(self, flags: Flags) -> Integers:
         """How many places of each path are flagged."""
-        return np.diff(offsets_of(flags)[self.offsets])
+        return np.diff(running_count(flags)[self.offsets])
 
 
 @kernel

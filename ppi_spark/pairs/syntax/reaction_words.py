@@ -4,11 +4,10 @@ import re
 from functools import cache
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers
 from ppi_spark.formats.interactions import TYPES
+from ppi_spark.text.lexicon import Lexicon
 
 TYPE_NAMES = list(TYPES)
 BINDING, UNNAMED = TYPE_NAMES.index("binding"), TYPE_NAMES.index("modification")
@@ -40,12 +39,12 @@ _WORDS = {
 }
 
 
-def reaction_words(words: pa.Array) -> tuple[Integers, Flags]:
-    """For each lower-case word, its place in TYPE_NAMES or else BINDING, and whether it names an enzyme."""
+def reaction_words(words: Lexicon) -> tuple[Integers, Flags]:
+    """For each word, its place in TYPE_NAMES or else BINDING, and whether it names an enzyme."""
     anything = "|".join(pattern for both in _WORDS.values() for pattern in both)
-    found = np.flatnonzero(pc.match_substring_regex(words, anything))
+    found = np.flatnonzero(words.matching(anything))
     reactions = np.full((2, len(words)), [[BINDING], [0]])
-    reactions[:, found] = np.reshape([_reaction(word) for word in words.take(found).to_pylist()], (-1, 2)).T
+    reactions[:, found] = np.reshape([*map(_reaction, words.lower.take(found).to_pylist())], (-1, 2)).T
     return reactions[0], reactions[1] > 0
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
-from ppi_spark.pairs.syntax.outline import Outline, count_between
+from ppi_spark.arrays import Flags, Integers, ranges
+from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.pairs.syntax.reaction_words import BINDING, UNNAMED, reaction_words
+from ppi_spark.text.flags import count_between
 
 # What counts against a word as the name of a pair's reaction, beside its distance in tokens.
 _ENZYME_NOUN, _OTHER_SENTENCE = 15, 60
@@ -13,12 +14,12 @@ _ENZYME_NOUN, _OTHER_SENTENCE = 15, 60
 def nearest_reactions(outline: Outline, keyword: Integers, pairs: Integers) -> Integers:
     """For each of some pairs, the reaction that its text names nearest to its keyword, or else UNNAMED."""
     tokens = outline.candidates.tagged.tokens
-    reaction, is_enzyme = reaction_words(tokens.words.lower)
+    reaction, is_enzyme = reaction_words(tokens.words)
     centre = outline.token[np.where(keyword >= 0, keyword, outline.b)[pairs]]
-    naming = (reaction != BINDING)[tokens.word]
-    rank, text = offsets_of(naming), tokens.text_of[centre]
-    places, pair = ranges(rank[tokens.text_firsts[text]], rank[tokens.text_firsts[text + 1]])
-    token = np.flatnonzero(naming)[places]
+    naming, text = tokens.where(reaction != BINDING), tokens.text_of[centre]
+    rank = np.searchsorted(naming, tokens.text_firsts)
+    places, pair = ranges(rank[text], rank[text + 1])
+    token = naming[places]
     cost = np.abs(token - centre[pair]) + _ENZYME_NOUN * is_enzyme[tokens.word[token]]
     cost += _OTHER_SENTENCE * (tokens.sentence_of[token] != tokens.sentence_of[centre[pair]])
     best = np.full(len(centre), (1 << 62) + UNNAMED)

@@ -5,7 +5,8 @@ import numpy as np
 from ppi_spark.arrays import Flags, Integers
 from ppi_spark.kernels import lean_kernel
 from ppi_spark.pairs.syntax.cues import Cue
-from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline, count_between
+from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline
+from ppi_spark.text.flags import count_between
 
 ALIAS_GAP = 16
 _NEGATION_REACH = 3

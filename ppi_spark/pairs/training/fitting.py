@@ -32,6 +32,17 @@ _PRIOR = {
 }
 _MOST_LOST = 0.01
 """The share of the right pairs that the screen may rule out."""
+_CONTACT_MEASURES = [
+    f"{kind}_in_sentence"
+    for kind in (
+        "bind_cues",
+        "modify_cues",
+        "complex_cues",
+        "partner_cues",
+        "reaction_words",
+        "contact_words",
+    )
+]
 _LEAST_FOR_SCREEN = 1000
 """With fewer right pairs than this, what a screen loses cannot be told well enough."""
 
@@ -126,4 +137,12 @@ def _screen(examples: Examples, accepted: Flags) -> Screen | None:
     margins = held_out_scores(examples.articles, pupil.labels, learn_and_score)
     best = examples.take(right).best_of_bags(margins[right])
     weights, bias = learning.linear(pupil, surface, 1)
-    return Screen(weights, round(float(np.quantile(margins[right][best], _MOST_LOST)) - bias, 3))
+    cut = round(float(np.quantile(margins[right][best], _MOST_LOST)) - bias, 3)
+    return Screen(weights, cut, _needs_contact(examples.take(right)))
+
+
+def _needs_contact(right: Examples) -> bool:
+    """Whether nearly every right pair is stated with a word of contact. Those of other relations are not."""
+    has_contact = np.any([right.flagged(name) for name in _CONTACT_MEASURES], axis=0)
+    bag = right.keys["bag"]
+    return bool(len(np.unique(bag[has_contact])) >= (1 - _MOST_LOST) * len(np.unique(bag)))

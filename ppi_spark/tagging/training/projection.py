@@ -104,7 +104,7 @@ def allowed_tags(projection: Projection) -> LabelSets:
     tokens = projection.tokens
     allowed = np.where(projection.is_mark, _tag_set(["SYM"]), _tag_set(["NN", "JJ", "CD", "RB", "IN", "FW"]))
     for mark, tag in zip(hash_words(_MARK_TAGS), _MARK_TAGS.values(), strict=True):
-        allowed[tokens.lower == mark] = _tag_set([tag])
+        allowed[tokens.where(tokens.words.lower_hash == mark)] = _tag_set([tag])
     # Where several words make one token, as `IL - 2` does, the first decides.
     allowed[projection.main_tokens[::-1]] = projection.tag_sets[::-1]
     return np.where(allowed, allowed, ANY_LABEL)
