@@ -18,7 +18,7 @@ from scipy import sparse
 from scipy.optimize import brentq
 
 from ppi_spark.arrays import Flags, Floats, Floats32, Indices
-from ppi_spark.curation.decisions import ACCEPT, CURATED, REJECT
+from ppi_spark.curation.verdicts import ACCEPT, CURATED, REJECT
 from ppi_spark.errors import InputError
 from ppi_spark.evaluation.folds import document_splits
 from ppi_spark.formats.documents import document_text

@@ -1,15 +1,18 @@
 """Learns from a store's decisions, and sets the new model beside the old."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from ppi_spark.arrays import Flags, Floats32, Ids
-from ppi_spark.curation.decisions import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE, DecisionLog
+from ppi_spark.curation.decisions import DecisionLog
 from ppi_spark.curation.learning import BACKGROUND, FOLDS, DecidedArticles
 from ppi_spark.curation.sampling import line_up
+from ppi_spark.curation.verdicts import ACCEPT, CONFLICT, CURATED, REJECT, UNSURE
 from ppi_spark.evaluation.draws import uniform_draws
 from ppi_spark.evaluation.metrics import average_precision
 from ppi_spark.evaluation.report import Cell, Report, System, Table
@@ -25,7 +28,14 @@ RESAMPLES = 400
 _COLUMNS = ["record_id", *TEXT_COLUMNS]
 
 
-def learn(snapshot: Snapshot, old: TriageModel, tally: Tally) -> tuple[TriageModel, Report]:
+class Learned(NamedTuple):
+    model: TriageModel
+    report: Report
+    is_better: bool
+    """Whether it ranks held-out decisions better than the old model does, by more than chance."""
+
+
+def learn(snapshot: Snapshot, old: TriageModel, tally: Tally) -> Learned:
     """A model that adds every decision to `old`. A correction that `old` has is replaced, not built on."""
     base = old.uncorrected()
     articles = _articles(snapshot, tally)
@@ -36,6 +46,7 @@ def learn(snapshot: Snapshot, old: TriageModel, tally: Tally) -> tuple[TriageMod
     old_scores = old.score(articles) if old.correction else lesson.scores
     systems = [("Old model", old_scores, old.threshold), ("New model", scores, threshold)]
     report = _comparison(lesson, systems, np.isin(articles["record_id"], old.training_ids))
+    is_better, verdict = _verdict(report.systems)
     info = {name: value for name, value in old.info.items() if name != "held_out"} | {
         "corrects": old.info.get("corrects", old.fingerprint),
         "uncorrected_threshold": base.threshold,
@@ -43,7 +54,8 @@ def learn(snapshot: Snapshot, old: TriageModel, tally: Tally) -> tuple[TriageMod
         "held_out_decisions": {system.name: system.figures for system in report.systems},
     }
     new = replace(base, correction=lesson.fit(), threshold=threshold, info=info)
-    return new.also_trained_on(articles["record_id"].to_numpy()[kinds != BACKGROUND]), report
+    new = new.also_trained_on(articles["record_id"].to_numpy()[kinds != BACKGROUND])
+    return Learned(new, replace(report, notes=[*report.notes, verdict]), is_better)
 
 
 def _articles(snapshot: Snapshot, tally: Tally) -> pa.Table:
@@ -96,13 +108,15 @@ def _comparison(lesson: DecidedArticles, systems: list[tuple[str, Floats32, floa
     workload = Table("Workload", ["System", "Threshold", "Undecided articles flagged, estimated"], load)
     measured = [System(name, lesson.wanted[rows], scores[rows], cut) for name, scores, cut in systems]
     if len(np.unique(lesson.wanted[rows])) < 2:
-        notes = [*notes[1:], "Too few articles are left to compare the models on."]
-        return Report(title, [], [workload], notes)
-    return Report(title, measured, [workload], [*notes, _verdict(*measured)])
+        return Report(title, [], [workload], notes[1:])
+    return Report(title, measured, [workload], notes)
 
 
-def _verdict(old: System, new: System) -> str:
-    """Whether the new model ranks better, by a paired bootstrap of average precision."""
+def _verdict(systems: Sequence[System]) -> tuple[bool, str]:
+    """Whether the new model ranks better, by a paired bootstrap of average precision, and that in words."""
+    if not systems:
+        return False, "Too few articles are left to compare the models on."
+    old, new = systems
     labels, before, after, random = new.labels, old.scores, new.scores, np.random.default_rng(0)
     samples = (random.integers(len(labels), size=len(labels)) for _ in range(RESAMPLES))
     gains = [
@@ -112,6 +126,7 @@ def _verdict(old: System, new: System) -> str:
     if low > 0:
         advice = "The new model ranks better"
     else:
-        advice = "Keep the old model" if high < 0 else "The difference could be chance"
+        advice = "The old model ranks better" if high < 0 else "The difference could be chance"
     gain = new.figures["average_precision"] - old.figures["average_precision"]
-    return f"{advice}: average precision changes by {gain:+.3f} (95% interval {low:+.3f} to {high:+.3f})."
+    interval = f"95% interval {low:+.3f} to {high:+.3f}"
+    return bool(low > 0), f"{advice}: average precision changes by {gain:+.3f} ({interval})."

@@ -81,9 +81,8 @@ def test_the_queue_is_reranked_at_once_and_the_store_is_untouched(cli, store, tm
 def test_the_new_model_explains_itself_and_retraining_counts_no_decision_twice(cli, store, tmp_path):
     decide(cli, store, accept=NERVES[:15], reject=PLANTS[:15])
     cli("train", "decisions", "--store", store, "--out", tmp_path / "first")
-    again = cli(
-        "train", "decisions", "--store", store, "--base", tmp_path / "first", "--out", tmp_path / "second"
-    )
+    options = "--store", store, "--base", tmp_path / "first", "--force"
+    again = cli("train", "decisions", *options, "--out", tmp_path / "second")
     assert "leave out 30 articles that the old model was trained on" in again.out
     first, second = (TriageModel.load(Location.parse(tmp_path / name)) for name in ("first", "second"))
     articles = as_documents(pa.Table.from_pylist(list(made_up_articles())))
@@ -100,6 +99,16 @@ def test_reranking_gives_the_scores_that_a_switch_would(cli, store, tmp_path):
     at_once = cli("queue", *options, "--model", tmp_path / "model").out
     cli("score", "--store", store, "--model", tmp_path / "model", "--no-spark")
     assert at_once == cli("queue", *options).out != ""
+
+
+def test_the_old_model_is_kept_unless_held_out_decisions_show_a_gain(cli, store, tmp_path):
+    decide(cli, store, accept=range(1, 41, 2), reject=range(2, 41, 2))  # Nothing tells these apart.
+    kept = cli("train", "decisions", "--store", store, "--out", tmp_path / "kept").err
+    forced = cli("train", "decisions", "--store", store, "--out", tmp_path / "forced", "--force").err
+    assert "Kept the old model" in kept
+    assert "Wrote the new model" in forced
+    assert TriageModel.load(Location.parse(tmp_path / "kept")).fingerprint == TriageModel.load().fingerprint
+    assert TriageModel.load(Location.parse(tmp_path / "forced")).correction is not None
 
 
 def test_too_few_decisions_are_refused(cli, store, tmp_path):
