@@ -1,5 +1,9 @@
 """The `train rerank` command."""
 
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Annotated
 
@@ -61,7 +65,8 @@ def train_rerank(
         encoder = None if reuse == SHIPPED else Location.parse(reuse)
         reranker = reuse_encoder(given, fast, encoder, read, tally)
     else:
-        reranker = train_encoder(given, fast, training, read, tally)
+        with _quiet_libraries():
+            reranker = train_encoder(given, fast, training, read, tally)
     reranker.save(folder)
     summary(f"Wrote a second reader to {folder}", tally)
     quality, alone = reranker.folder.info["held_out"], reranker.folder.info["encoder_auc_ipr"]
@@ -73,3 +78,14 @@ def train_rerank(
     )
     if not reuse:  # A kept encoder's figures are those of the labels that it was trained on.
         note(f"The encoder alone: AUC iP/R {alone['quantised']:.4f}, and {alone['pytorch']:.4f} in PyTorch")
+
+
+@contextmanager
+def _quiet_libraries() -> Iterator[None]:
+    """Transformers and ONNX Runtime print advice that a user of this command can do nothing with."""
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,4 +1,4 @@
 """The transformer behind `--rerank`.
 
-`reader` runs it. Only `training` needs PyTorch, with its parts `network`, `adaptation` and `export`.
+`reader` runs it. Only `training` needs PyTorch, with its parts `network`, `adaptation`, `lean` and `export`.
 """

@@ -26,8 +26,6 @@ torch.backends.cuda.enable_cudnn_sdp(False)
 
 def load_base(name: str) -> tuple[Any, Any]:
     """A Hugging Face encoder and its tokenizer."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     try:
         body = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
         return body, transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)

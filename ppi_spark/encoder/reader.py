@@ -63,7 +63,10 @@ def margin_reader(encoder: Encoder) -> Callable[[str], float]:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(encoder.network, options, providers=["CPUExecutionProvider"])
+    # The fused operator takes three times as long as the sum and the normalisation that it replaces.
+    session = onnxruntime.InferenceSession(
+        encoder.network, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
     tokenizer = Tokenizer.from_buffer(encoder.tokenizer)
 
     def margin(text: str) -> float:

@@ -17,6 +17,10 @@ class EncoderSettings:
         str, Option(metavar="NAME", help="The Hugging Face encoder to start from, by name or folder.")
     ] = "intfloat/e5-small-v2"
     max_tokens: Annotated[int, Option(min=8, help="The encoder reads this much of an article.")] = 512
+    drop_tokens: Annotated[
+        int,
+        Option(min=0, max=50, help="For speed, each layer of a finished BERT drops this % of the tokens."),
+    ] = 12
     adapt_epochs: Annotated[
         int, Option(min=0, help="Passes of guessing masked words in all the articles, before the labels.")
     ] = 0

@@ -41,7 +41,7 @@ class Trained(NamedTuple):
     held_out: Floats
     """For each typical article, the margin from the quantised teacher that did not learn it; else NaN."""
     held_out_exact: Floats
-    """The same before quantisation."""
+    """The same in PyTorch, from all the tokens."""
 
 
 def train(documents: pa.Table, labels: Floats, typical: Flags, settings: EncoderSettings) -> Trained:
@@ -62,7 +62,7 @@ def train(documents: pa.Table, labels: Floats, typical: Flags, settings: Encoder
     guesses = []
     for fold, (fitting, held) in enumerate(splits, 1):
         teacher = tuner.fit(np.setdiff1d(fitting, unlabelled), labels, f"Fold {fold} of {settings.folds}")
-        encoder = export(teacher, tokens)
+        encoder = export(teacher, tokens, settings.drop_tokens)
         exact[held] = predict(teacher, tokens, held, settings.batch_size)
         with ThreadPoolExecutor() as threads:
             read = margin_reader(encoder)
@@ -75,7 +75,7 @@ def train(documents: pa.Table, labels: Floats, typical: Flags, settings: Encoder
     targets = labels.copy()
     targets[unlabelled] = probability(np.mean(guesses, axis=0))
     student = tuner.fit(np.arange(len(labels)), targets, "All articles")
-    return Trained(export(student, tokens), held_out, exact)
+    return Trained(export(student, tokens, settings.drop_tokens), held_out, exact)
 
 
 def _prior_shifts(labels: Floats, typical: Flags) -> Floats:

@@ -1,5 +1,7 @@
 """`train rerank` on a tiny made-up encoder and made-up articles."""
 
+import logging
+
 import numpy as np
 import pytest
 import triage_corpus
@@ -17,7 +19,7 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 pytest.importorskip("onnx")
 
-from ppi_spark.encoder import adaptation, export, network  # noqa: E402
+from ppi_spark.encoder import adaptation, export, lean, network  # noqa: E402
 
 FRESH, FRESH_LABELS = triage_corpus.labelled(60, seed=9, first_pmid=1000)
 
@@ -78,7 +80,47 @@ def test_the_quantised_encoder_agrees_with_pytorch_on_padded_batches(work):
     tokenizer = adaptation.replace_vocabulary(body, tokenizer, encoder_texts(FRESH), 200)
     model, tokens = network.EncoderNetwork(body), network.PaddedTokens(encoder_texts(FRESH), tokenizer, 48)
     exact = network.predict(model.to(network.DEVICE), tokens, np.arange(len(FRESH)), batch_size=32)
-    assert np.abs(export.export(model, tokens).margins(FRESH) - exact).mean() < exact.std() / 4
+    assert np.abs(export.export(model, tokens, 0).margins(FRESH) - exact).mean() < exact.std() / 4
+
+
+def _three_layers(work, kind="bert"):
+    """An untrained network, and the made-up articles as its tokens."""
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(work / "base")
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 3}
+    config = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(tokenizer), initializer_range=0.2, **sizes
+    )
+    model = network.EncoderNetwork(transformers.AutoModel.from_config(config))
+    return model.eval(), network.PaddedTokens(encoder_texts(FRESH), tokenizer, 200)
+
+
+def test_each_layer_reads_the_tokens_that_its_judge_ranks_highest(work):
+    model, tokens = _three_layers(work)
+    text, judges = tokens.ids[:1, :40].cpu(), torch.randn(2, 32)
+    first, *others = model.body.encoder.layer
+    features = first(model.body.embeddings(text))
+    for layer, judge, kept in zip(others, judges, (30, 23), strict=True):
+        features = layer(features[:, (features[0] @ judge).argsort()[-kept:]])
+    torch.testing.assert_close(lean.LeanBert(model, judges, 25)(text), model.head(features.amax(1))[0])
+
+
+@pytest.mark.parametrize("kind", ["bert", "electra"])
+def test_the_exported_encoder_follows_the_whole_one_at_any_length(work, kind, capfd):
+    model, tokens = _three_layers(work, kind)
+    whole = network.predict(model.to(network.DEVICE), tokens, np.arange(len(FRESH)), batch_size=32)
+    margins = export.export(model, tokens, 5).margins(FRESH)
+    assert len(set(tokens.lengths)) > 5
+    assert np.abs(margins - whole).mean() < whole.std() / 2
+    assert "Shape mismatch" not in capfd.readouterr().err
+
+
+def test_loading_and_exporting_leave_the_levels_of_logging_alone(work):
+    transformers.logging.set_verbosity_warning()
+    before = logging.root.level
+    body, tokenizer = network.load_base(str(work / "base"))
+    export.export(network.EncoderNetwork(body), network.PaddedTokens(["a b", "c"], tokenizer, 8), 0)
+    assert (logging.root.level, transformers.logging.get_verbosity()) == (before, logging.WARNING)
 
 
 def test_a_new_token_starts_from_its_old_pieces(work):
