@@ -15,13 +15,14 @@ Integers = NDArray[np.integer]
 Indices = NDArray[np.intp]
 """Places in another array."""
 Ids = NDArray[np.int64]
-"""Of records."""
+"""Record ids: the PMID, or a negative number for an article that has none."""
 
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 """Multiplying by it mixes a key into its high bits. Shipped models hold such hashes."""
 
 
 def offsets_of(lengths: NDArray[Any]) -> NDArray[np.int64]:
+    """Where each run of these lengths starts, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets

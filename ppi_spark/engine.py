@@ -50,7 +50,7 @@ def database(**tables: pa.Table) -> Iterator["Connection"]:
 
 @contextmanager
 def streamed(connection: "Connection", name: str, tables: Iterable[pa.Table]) -> Iterator[None]:
-    """Let one query in the block read some tables, of which there is at least one, as they come."""
+    """Inside the block, one query can stream `tables` as the table `name`. There must be at least one."""
     tables, failures = iter(tables), []
     first = next(tables)
 

@@ -1,4 +1,4 @@
-"""Between probabilities and log-odds, and logistic regression from a prior belief about each weight."""
+"""Probabilities and log-odds, logistic regression with a Gaussian prior, and Platt scaling."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,10 @@ def log_odds(scores: NDArray[np.floating]) -> Floats:
 
 
 def doubt_and_belief(scores: NDArray[np.floating]) -> Floats:
-    """Two columns, log p and -log(1 - p). The first tells low scores apart, and the second high ones."""
+    """The two terms of the log-odds as columns, log p and -log(1 - p), as beta calibration uses them.
+
+    The first tells low scores apart, and the second high ones.
+    """
     bounded = np.clip(scores.astype(np.float64), _NEVER_CERTAIN, 1 - _NEVER_CERTAIN)
     return np.column_stack((np.log(bounded), -np.log1p(-bounded)))
 
@@ -40,7 +43,11 @@ def most_probable(
     lowest: Floats | None = None,
     tolerance: float = 1e-6,
 ) -> Floats:
-    """A weight for each column, under a Gaussian prior. None falls below its `lowest`."""
+    """The coefficients of a logistic regression with the highest posterior probability. Rows have `weights`.
+
+    The prior of each coefficient is Gaussian, with `means` and the standard deviations `spreads`. `lowest`
+    holds their lower bounds.
+    """
     from scipy.optimize import Bounds, minimize
 
     # The search is in units of the prior's spreads, where it is well conditioned.

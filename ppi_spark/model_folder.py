@@ -91,7 +91,7 @@ def fingerprint_of(content: bytes) -> str:
 
 
 def checksum(given: Location) -> str:
-    """Of a training file or folder, as a model records it."""
+    """The SHA-256 of a training file or folder, as a model records it."""
     digest = hashlib.sha256()
     for file in given.list(recursive=True) if given.is_folder() else [given]:
         digest.update(file.read_bytes())

@@ -44,12 +44,12 @@ def decide(
     snapshot = open_snapshot(store)
     if repair:
         _repair(snapshot.root)
-    news, disputed, tally = record(snapshot.root, locations(files), curator, locations(curated))
-    ids = news["record_id"].unique()
+    recorded, disputed, tally = record(snapshot.root, locations(files), curator, locations(curated))
+    ids = recorded["record_id"].unique()
     stored = snapshot.lookup(ids, ["record_id"])
     tally["articles are not in the store; their decisions are kept"] = len(ids) - len(stored)
     conflicts = _print_conflicts(disputed)
-    summary(f"Recorded {len(news):,} decisions in {snapshot.root}", tally)
+    summary(f"Recorded {len(recorded):,} decisions in {snapshot.root}", tally)
     if conflicts:
         note(
             f"Conflicts: {conflicts:,}. Every side is kept; `ppi-spark queue --unsure` offers a second look."

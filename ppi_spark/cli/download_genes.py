@@ -46,6 +46,7 @@ def download_genes(
         "mgi": mgi_url,
     }
     asked = [sources_of(name) for name in species or ["human", "hgnc"]]
+    # A species' first source is its table of genes, without which its other files are of no use.
     tables = dict.fromkeys(sources[0] for sources in asked)
     wanted = dict.fromkeys([*tables, *(source for sources in asked for source in sources)])
     # Whoever needs a mirror of one site probably cannot reach the others either.

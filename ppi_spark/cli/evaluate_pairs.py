@@ -111,11 +111,8 @@ def evaluate_pairs(
     names = learning.names()
     if splitting.cross and len(corpora) < 2:
         raise BadParameter("--cross needs two corpora or more")
-    if (model or genes) and (splitting, learning, recipe) != (
-        Splitting(),
-        Learning(),
-        RecipeOptions(texts=recipe.texts),
-    ):
+    defaults = Splitting(), Learning(), RecipeOptions(texts=recipe.texts)
+    if (model or genes) and (splitting, learning, recipe) != defaults:
         raise BadParameter("--model and --genes measure a trained model, and take no option for training")
     folder = optional_output(out, overwrite)
 

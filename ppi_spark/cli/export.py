@@ -11,7 +11,8 @@ from ppi_spark.cli.options import Engine, Overwrite, StoreOption, Top
 from ppi_spark.cli.places import open_snapshot, optional_output
 
 if TYPE_CHECKING:
-    from ppi_spark.pipeline.export import Selection
+    from ppi_spark.filters.articles import Filters
+    from ppi_spark.pipeline.export import Table
 
 FileOrFolder = Annotated[
     str | None,
@@ -36,9 +37,7 @@ def export_documents(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the current record of every article."""
-    from ppi_spark.pipeline.export import Selection
-
-    _export(store, Selection("documents", filters.filters()), out, overwrite, engine)
+    _export(store, "documents", filters.filters(), engine, out, overwrite)
 
 
 def export_articles(
@@ -54,13 +53,11 @@ def export_articles(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the articles with their scores, best first."""
-    from ppi_spark.pipeline.export import Selection
-
     wanted = filters.filters()
     if relevant and not night:
         threshold = open_snapshot(store).threshold
         wanted = replace(wanted, min_score=max(threshold, wanted.min_score or 0.0))
-    _export(store, Selection("articles", wanted, top, night), out, overwrite, engine)
+    _export(store, "articles", wanted, engine, out, overwrite, top, night)
 
 
 def export_interactions(
@@ -73,9 +70,7 @@ def export_interactions(
     overwrite: Overwrite = False,
 ) -> None:
     """Write each interacting pair with its sentence. --min-score and --top go by the pair's score."""
-    from ppi_spark.pipeline.export import Selection
-
-    _export(store, Selection("interactions", filters.filters(), top, night), out, overwrite, engine)
+    _export(store, "interactions", filters.filters(), engine, out, overwrite, top, night)
 
 
 def export_passages(
@@ -86,9 +81,7 @@ def export_passages(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the paragraphs and legends of the full texts, each with its licence."""
-    from ppi_spark.pipeline.export import Selection
-
-    _export(store, Selection("passages", filters.filters()), out, overwrite, engine)
+    _export(store, "passages", filters.filters(), engine, out, overwrite)
 
 
 def export_methods(
@@ -99,17 +92,24 @@ def export_methods(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the detection methods of the articles that were searched for pairs, each with its sentence."""
-    from ppi_spark.pipeline.export import Selection
-
-    _export(store, Selection("methods", filters.filters()), out, overwrite, engine)
+    _export(store, "methods", filters.filters(), engine, out, overwrite)
 
 
-def _export(store: str, selection: "Selection", out: str | None, overwrite: bool, engine: Engine) -> None:
+def _export(
+    store: str,
+    table: "Table",
+    filters: "Filters",
+    engine: Engine,
+    out: str | None,
+    overwrite: bool,
+    top: int | None = None,
+    night: str | None = None,
+) -> None:
     from ppi_spark.formats.documents import Tally
-    from ppi_spark.pipeline.export import export
+    from ppi_spark.pipeline.export import Selection, export
 
     target, tally = optional_output(out, overwrite), Tally()
     snapshot = open_snapshot(store)
     with engine.runner_to_export(snapshot) as runner:
-        export(snapshot, selection, target, runner, tally)
-    summary(f"Exported {selection.table} to {target or 'standard output'}", tally)
+        export(snapshot, Selection(table, filters, top, night), target, runner, tally)
+    summary(f"Exported {table} to {target or 'standard output'}", tally)

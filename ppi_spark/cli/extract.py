@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Option
 
-from ppi_spark.cli.console import summary
+from ppi_spark.cli.console import note_bare_names, summary, wrote
 from ppi_spark.cli.filters import FilterOptions
-from ppi_spark.cli.hints import note_bare_names
 from ppi_spark.cli.options import (
     Engine,
     EveryArticle,
@@ -75,7 +74,7 @@ def extract(
                 written = pair_output.from_store(snapshot, search, target, runner)
         else:
             written = pair_output.from_files(locations(files), root, search, candidates, target)
-        summary(f"Wrote {written:,} pairs to {target or 'standard output'}", search.tally)
+        wrote(f"{written:,} pairs", target, search.tally)
         asked.report(search)
     note_bare_names(models)
 
@@ -83,15 +82,18 @@ def extract(
 def _extract_store(
     root: Location, models: "Models", filters: "Filters", out: Location | None, engine: Engine
 ) -> None:
+    from ppi_spark.formats.writing import TABLE_SUFFIXES, output_suffix
     from ppi_spark.pipeline.export import Selection, export
     from ppi_spark.pipeline.extract import extract_store
     from ppi_spark.pipeline.score import score_store
     from ppi_spark.store.runs import Run
     from ppi_spark.store.store import Store
 
+    output_suffix(out, (*TABLE_SUFFIXES, ".json", ".html"))  # An export writes no PubTator or BioC.
     with engine.runner() as runner:
         with Run(Store(root), "extract", asdict(models.given)) as run:
-            draft, _ = run.before, models.extractor
+            _ = models.extractor  # A bad model or gene file should fail before the scoring.
+            draft = run.before
             if not models.every_article:
                 with run.step("score"):
                     draft = score_store(root, draft, models, runner, run.tally)

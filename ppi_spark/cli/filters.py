@@ -4,22 +4,18 @@ import calendar
 import re
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Option
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 from ppi_spark.cli.console import note
+from ppi_spark.cli.options import panel_option
 from ppi_spark.errors import InputError
 
 if TYPE_CHECKING:
     from ppi_spark.filters.articles import Filters
 
-
-def _flag(name: str, metavar: str | None, meaning: str, **limits: Any) -> Any:
-    return Option(name, metavar=metavar, help=meaning, rich_help_panel="Filters", **limits)
-
-
-Names = list[str] | None
+_flag = partial(panel_option, "Filters")
+Repeated = list[str] | None
 
 
 @dataclass(frozen=True)
@@ -27,32 +23,34 @@ class FilterOptions:
     """Repeat a flag to allow any of several values."""
 
     word: Annotated[
-        Names,
+        Repeated,
         _flag("--word", "TEXT", "A word or phrase of the title or abstract. End it with * for any ending."),
     ] = None
     without_word: Annotated[
-        Names, _flag("--without-word", "TEXT", "A word or phrase that rules one out.")
+        Repeated, _flag("--without-word", "TEXT", "A word or phrase that rules one out.")
     ] = None
-    mesh: Annotated[Names, _flag("--mesh", "HEADING", "A MeSH heading. New records have none yet.")] = None
-    journal: Annotated[Names, _flag("--journal", "NAME", "A journal's title or abbreviation.")] = None
-    publication_type: Annotated[Names, _flag("--publication-type", "TYPE", "Such as Preprint.")] = None
+    mesh: Annotated[Repeated, _flag("--mesh", "HEADING", "A MeSH heading. New records have none yet.")] = None
+    journal: Annotated[Repeated, _flag("--journal", "NAME", "A journal's title or abbreviation.")] = None
+    publication_type: Annotated[Repeated, _flag("--publication-type", "TYPE", "Such as Preprint.")] = None
     without_publication_type: Annotated[
-        Names, _flag("--without-publication-type", "TYPE", "Such as Review.")
+        Repeated, _flag("--without-publication-type", "TYPE", "Such as Review.")
     ] = None
     species: Annotated[
-        Names, _flag("--species", "NAME", "A species or NCBI taxon id. Articles that name none are kept too.")
+        Repeated,
+        _flag("--species", "NAME", "A species or NCBI taxon id. Articles that name none are kept too."),
     ] = None
     named_species_only: Annotated[
         bool, _flag("--named-species-only", None, "With --species, leave out articles that name none.")
     ] = False
     gene_list: Annotated[
-        Names, _flag("--gene-list", "LIST", "Mentions any of TP53,MDM2,... or of a file of symbols.")
+        Repeated, _flag("--gene-list", "LIST", "Mentions any of TP53,MDM2,... or of a file of symbols.")
     ] = None
     gene_synonyms: Annotated[
-        Names, _flag("--gene-synonyms", "FILE", "What --genes takes, for --gene-list's other names.")
+        Repeated, _flag("--gene-synonyms", "FILE", "What --genes takes, for --gene-list's other names.")
     ] = None
     method: Annotated[
-        Names, _flag("--method", "TERM", "A detection method and those below it: MI:0018, or 'two hybrid'.")
+        Repeated,
+        _flag("--method", "TERM", "A detection method and those below it: MI:0018, or 'two hybrid'."),
     ] = None
     since: Annotated[
         str | None, _flag("--since", "DATE", "Published in or after 2024, 2024-03 or 2024-03-15.")

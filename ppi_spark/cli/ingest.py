@@ -7,7 +7,6 @@ from typer import Argument
 
 from ppi_spark.cli.console import note_staged, summary
 from ppi_spark.cli.options import BaselineComplete, Engine, StoreOption, Verify
-from ppi_spark.errors import InputError
 from ppi_spark.storage import Location
 
 if TYPE_CHECKING:
@@ -49,8 +48,8 @@ def ingest(
         note_staged(run.after)
         if failure := done.failure or unrepaired(root, run.after, damaged):
             raise failure
-        if verify and (problems := DecisionLog(root).problems(every_file=True)):
-            raise InputError("; ".join(problems))
+        if verify:
+            DecisionLog(root).verify()
 
 
 def _scored_again(draft: "Manifest", run: "Run", runner: "Runner") -> "Manifest":

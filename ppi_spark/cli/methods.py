@@ -2,7 +2,7 @@
 
 from typer import BadParameter
 
-from ppi_spark.cli.console import summary
+from ppi_spark.cli.console import wrote
 from ppi_spark.cli.filters import FilterOptions
 from ppi_spark.cli.options import Files, OptionalStore, Out, Overwrite
 from ppi_spark.cli.places import locations, optional_location, optional_output
@@ -37,4 +37,4 @@ def methods(
     output_suffix(target, (*TABLE_SUFFIXES, ".json"))
     batches = load_articles(locations(files), tally, optional_location(store), wanted.of_articles)
     written = write_tables((methods_of(batch, wanted.methods, tally) for batch in batches), METHODS, target)
-    summary(f"Wrote {written:,} detection methods to {target or 'standard output'}", tally)
+    wrote(f"{written:,} detection methods", target, tally)

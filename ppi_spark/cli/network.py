@@ -4,9 +4,8 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from ppi_spark.cli.console import summary
+from ppi_spark.cli.console import note_bare_names, wrote
 from ppi_spark.cli.filters import FilterOptions
-from ppi_spark.cli.hints import note_bare_names
 from ppi_spark.cli.options import Engine, Files, Genes, Known, Model, OptionalStore, Out, Overwrite, Taxon
 from ppi_spark.cli.places import locations, open_snapshot, optional_location, optional_output
 from ppi_spark.cli.questions import QuestionOptions
@@ -68,6 +67,6 @@ def export_network(
             written = write_page(documents_page(network, articles), page)
         else:
             written = network.write(map(network.pairs_in, articles), target)
-    summary(f"Wrote {written:,} gene pairs to {target or 'standard output'}", search.tally)
+    wrote(f"{written:,} gene pairs", target, search.tally)
     asked.report(search)
     note_bare_names(models)

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from ppi_spark.cli.console import note, note_staged, summary
+from ppi_spark.cli.console import note, note_bare_names, note_staged, summary
 from ppi_spark.cli.full_text import FULL_TEXT, PmcOptions
-from ppi_spark.cli.hints import note_bare_names
 from ppi_spark.cli.options import (
     BaselineComplete,
     Engine,
@@ -89,17 +88,22 @@ def nightly(
         every_article=every_article,
         known=known,
     )
-    # A store records every failed night, but a mistyped first run should leave nothing behind.
+    # A store records every failed night. These checks keep a mistyped first run from making a store at all.
     if not root.exists():
-        _ = _lists_folder(out), Models(given).known_files
+        _lists_folder(out)
+        _ = Models(given).known_files
         if not (mirror.is_server or Location.parse(source).exists()):
             raise InputError(f"{mirror}: no such file or folder")
-    settings = {"source": mirror, **asdict(given), "baseline_complete": baseline_complete}
-    settings |= {"full_text": full_text}
+    settings = {
+        "source": mirror,
+        **asdict(given),
+        "baseline_complete": baseline_complete,
+        "full_text": full_text,
+    }
     with Run(Store(root), "nightly", settings, scheduled=True) as run, engine.runner() as runner:
         lists, chosen = _lists_folder(out), Models(given, Snapshot(root, run.before))
         saved, fetching = run.before.settings, None
-        if (saved.full_text or pmc.full_text_from) if full_text is None else full_text:
+        if full_text or (full_text is None and (saved.full_text or pmc.full_text_from)):
             from ppi_spark.pipeline.full_text.fetching import Fetching
 
             fetching = Fetching(pmc.source(saved.full_text_from, retries, timeout), run.before)
@@ -141,8 +145,8 @@ def _check(run: "Run", verify: bool, failure: Exception | None) -> None:
         note(f"needs attention: {problem}")
     if failure:
         raise failure
-    if verify and (damage := log.problems(every_file=True)):
-        raise InputError("; ".join(damage))
+    if verify:
+        log.verify()
     log.upgrade()
     if stuck and (run.after.has_updates or len(run.after.nights) > 1):
         raise PpiSparkError(stuck[0])

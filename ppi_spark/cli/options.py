@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,7 +12,13 @@ if TYPE_CHECKING:
 
 # One process exports this many records in less time than Spark takes to start.
 SMALL_STORE_ROWS = 250_000
+# A full text costs about as much as this many records.
 ROWS_IN_A_FULL_TEXT = 25
+
+
+def panel_option(panel: str, name: str, metavar: str | None, meaning: str, **limits: Any) -> Any:
+    """An option that `--help` shows under the heading `panel`."""
+    return Option(name, metavar=metavar, help=meaning, rich_help_panel=panel, **limits)
 
 
 def _taxon(given: str) -> int:

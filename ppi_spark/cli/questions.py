@@ -1,11 +1,11 @@
 """The flags of a gene question. A command takes them all as one parameter, `asked: QuestionOptions`."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Option
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 from ppi_spark.cli.console import note
+from ppi_spark.cli.options import panel_option
 from ppi_spark.errors import InputError
 from ppi_spark.storage import Location, claim_output
 
@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from ppi_spark.pipeline.models import Models
     from ppi_spark.pipeline.pair_search import PairSearch
 
-
-def _flag(name: str, metavar: str | None, meaning: str) -> Any:
-    return Option(name, metavar=metavar, help=meaning, rich_help_panel="Gene question")
+_flag = partial(panel_option, "Gene question")
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class QuestionOptions:
         return bool(self.among or self.partners_of)
 
     def search(self, models: "Models", filters: "Filters", overwrite: bool) -> "PairSearch":
-        """For the pairs that answer the question, or for all if nothing is asked."""
+        """A search for the pairs that answer the question, or for all if nothing is asked."""
         from ppi_spark.formats.writing import TABLE_SUFFIXES, output_suffix
         from ppi_spark.pipeline.pair_search import PairSearch
 

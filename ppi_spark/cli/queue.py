@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ppi_spark.cli.console import note, summary
+from ppi_spark.cli.console import best_of, note, summary
 from ppi_spark.cli.filters import FilterOptions
 from ppi_spark.cli.options import Genes, Known, Out, Overwrite, Reviews, StoreOption
 from ppi_spark.cli.places import open_snapshot, optional_output
@@ -17,7 +17,7 @@ Backlog = Annotated[bool, Option("--backlog", help="Every undecided relevant art
 Unsure = Annotated[
     bool, Option("--unsure", help="The articles left unsure or in conflict, for a second look.")
 ]
-Top = Annotated[
+QueueTop = Annotated[
     int | None, Option(min=1, help="Only so many of the best. Default: 500 on a page, and all in a table.")
 ]
 SpotChecks = Annotated[
@@ -42,7 +42,7 @@ def queue(
     unsure: Unsure = False,
     curators: Curators = None,
     curator: Curator = None,
-    top: Top = None,
+    top: QueueTop = None,
     spot_checks: SpotChecks = 10,
     model: NewModel = None,
     known: Known = None,
@@ -74,8 +74,7 @@ def queue(
         written = publish(queue_page(waiting, checks, top, known=pairs), target)
     else:
         written = write_tables(waiting.rows(top, checks), QUEUE, target)
-    total = waiting.tally[TO_READ] + len(checks)
-    part = f"the best {written:,} of {total:,}" if written < total else f"{written:,}"
+    part = best_of(written, waiting.tally[TO_READ] + len(checks))
     summary(f"{waiting.scope.value}: wrote {part} articles{f' to {target}' if target else ''}", waiting.tally)
     if curator and not team:
         note("This is the whole team's queue: give --curators to split it.")

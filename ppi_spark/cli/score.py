@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from ppi_spark.cli.console import summary
+from ppi_spark.cli.console import best_of, summary, wrote
 from ppi_spark.cli.filters import FilterOptions
 from ppi_spark.cli.options import Engine, Files, OptionalStore, Out, Overwrite, Top, TriageOptions
 from ppi_spark.cli.places import locations, optional_location, optional_output
@@ -56,8 +56,7 @@ def score(
         written = write_digest(articles, target, title="Ranked articles", model=triage.fast, store=root)
     else:
         written = write_tables([articles], articles.schema, target)
-    part = f"the best {written:,} of {len(articles):,}" if written < len(articles) else f"{written:,}"
-    summary(f"Wrote {part} articles to {target or 'standard output'}", tally)
+    wrote(f"{best_of(written, len(articles))} articles", target, tally)
 
 
 def _score_store(

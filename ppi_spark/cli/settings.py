@@ -20,10 +20,10 @@ def _apply(context: Context, given: str | None) -> str | None:
     if not given:
         return None
     location = Location.parse(given)
-    options = context.obj()  # Each command's options, since a key may be another command's
+    options = context.obj()  # Those of every command, since the file may have keys for the others
     running = context.command_path.partition(" ")[2]
     defaults = {}
-    for section, key, value in sorted(_entries(location), key=lambda entry: _rank(entry[0])):
+    for section, key, value in sorted(_entries(location), key=lambda entry: _depth(entry[0])):
         scope = {name: known for name, known in options.items() if _covers(section, name)}
         valid = {flag for known in scope.values() for flag in known}
         if key not in valid:
@@ -38,6 +38,7 @@ def _apply(context: Context, given: str | None) -> str | None:
 
 
 def _entries(location: Location) -> Iterator[tuple[str, str, Any]]:
+    """The section, key and value of each setting. A section is named as its command is: `export articles`."""
     try:
         tables = [("", tomllib.loads(decode(location.read_bytes(), location)))]
     except ValueError as error:
@@ -46,11 +47,8 @@ def _entries(location: Location) -> Iterator[tuple[str, str, Any]]:
         for key, value in table.items():
             if (section, key) == GENE_LISTS and isinstance(value, dict):
                 # They are the values of --watch, for every command that has it.
-                yield (
-                    "",
-                    "watch",
-                    [f"{name}={genes}" for name in value for genes in _as_typed(value[name] or "", True)],
-                )
+                lists = [f"{name}={genes}" for name in value for genes in _as_typed(value[name] or "", True)]
+                yield "", "watch", lists
             elif isinstance(value, dict):
                 tables.append((f"{section} {key}".strip(), value))
             else:
@@ -61,7 +59,7 @@ def _covers(section: str, command: str) -> bool:
     return section in ("", FILTERS) or f"{command} ".startswith(f"{section} ")
 
 
-def _rank(section: str) -> int:
+def _depth(section: str) -> int:
     """A narrower section overrides a wider one."""
     return 0 if section in ("", FILTERS) else len(section.split())
 

@@ -22,6 +22,8 @@ EncodingOption = Annotated[
         help="The encoding of text files that are not Unicode, such as windows-1253. Default: windows-1252.",
     ),
 ]
+# These read no text file of the user's, so they have no --encoding.
+_WITHOUT_ENCODING = {"download_genes", "export_decisions", "prepare", "sql", "status", "vacuum"}
 
 
 def with_flat_options(command: Command) -> Command:
@@ -33,10 +35,13 @@ def with_flat_options(command: Command) -> Command:
         parameters += (
             _group_parameters(hints[name]) if name in groups else [(name, parameter.default, hints[name])]
         )
-    parameters += [("encoding", None, EncodingOption), ("settings", None, SettingsOption)]
+    if command.__name__ not in _WITHOUT_ENCODING:
+        parameters.append(("encoding", None, EncodingOption))
+    parameters.append(("settings", None, SettingsOption))
 
     @functools.wraps(command)
-    def flat(encoding: str | None, settings: str | None, **values: Any) -> None:
+    def flat(encoding: str | None = None, **values: Any) -> None:
+        del values["settings"]  # Its callback has made the file's values the defaults already.
         for name in groups:
             fields = {field.name: values.pop(field.name) for field in dataclasses.fields(hints[name])}
             values[name] = hints[name](**fields)

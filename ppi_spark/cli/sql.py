@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from ppi_spark.cli.console import summary
+from ppi_spark.cli.console import wrote
 from ppi_spark.cli.options import Out, Overwrite, StoreOption
 from ppi_spark.cli.places import open_snapshot, optional_output
 
@@ -30,4 +30,4 @@ def sql(
     with answer(open_snapshot(store), query, values) as result:
         rows = for_files(result)
         written = write_tables(engine.tables_of(rows), rows.limit(0).to_arrow_table().schema, target)
-    summary(f"Wrote {written:,} rows to {target or 'standard output'}")
+    wrote(f"{written:,} rows", target)

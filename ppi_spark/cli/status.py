@@ -24,12 +24,14 @@ def status(
     check: Annotated[bool, Option("--check", help="Exit with 1 if anything needs a person.")] = False,
 ) -> None:
     """Show what a store holds, its last runs and nights, and anything that needs attention."""
-    from ppi_spark.pipeline.status import prometheus_text, store_status
+    from ppi_spark.pipeline.prometheus import prometheus_text
+    from ppi_spark.pipeline.status import store_status
     from ppi_spark.store.store import Store
 
     try:
         report = store_status(Store(Location.parse(store)), runs)
     except PpiSparkError as error:
+        # For a monitor, --check has one exit code for every trouble.
         raise PpiSparkError(str(error)) if check else error from None
     if prometheus:
         print(prometheus_text(report), end="")

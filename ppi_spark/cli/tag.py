@@ -2,7 +2,7 @@
 
 from typer import BadParameter
 
-from ppi_spark.cli.console import summary
+from ppi_spark.cli.console import wrote
 from ppi_spark.cli.filters import FilterOptions
 from ppi_spark.cli.options import Files, Genes, Model, OptionalStore, Out, Overwrite, Taxon
 from ppi_spark.cli.places import locations, optional_location, optional_output
@@ -49,6 +49,4 @@ def tag(
     documents = load_documents(locations(files), tally, optional_location(store), wanted)
     mentions = tag_documents(documents, tagger, index)
     written = write_annotations([(documents, mentions)], mentions.schema, target)
-    summary(
-        f"Wrote {written:,} mentions in {len(documents):,} articles to {target or 'standard output'}", tally
-    )
+    wrote(f"{written:,} mentions in {len(documents):,} articles", target, tally)

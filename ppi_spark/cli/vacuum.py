@@ -23,4 +23,4 @@ def vacuum(
 
     tally = Tally()
     step.vacuum(Store(Location.parse(store)), keep_hours, dry_run, tally)
-    summary("Nothing to delete" if not +tally else "Would delete" if dry_run else "Deleted", tally)
+    summary("Nothing to delete" if not tally.total() else "Would delete" if dry_run else "Deleted", tally)

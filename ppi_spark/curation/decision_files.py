@@ -84,7 +84,9 @@ def read_decisions(source: Location | pa.Table, curator: str | None, tally: Tall
     if unnamed := rows["curator"].null_count:
         if not curator:
             _check_one_curator(rows, sheet, columns)
-        curator = curator or login_name()
+            curator = login_name()
+        if not curator:
+            raise InputError(f"{sheet.place(0)}: names no curator, and there is no login; give --curator")
         tally[f"rows name no curator, and count as {curator}'s"] += unnamed
     return DecisionSheet(rows, saved_at, name, curator or "")
 

@@ -27,9 +27,12 @@ class DecisionSheet(NamedTuple):
     """The curator of the rows that name none."""
 
 
-def login_name() -> str:
-    """Who is taken for the curator when none is named."""
-    return getpass.getuser()
+def login_name() -> str | None:
+    """Who is taken for the curator when none is named. A container's user may have no name."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return None
 
 
 def check_rows(rows: pa.Table, place: Callable[[int], str]) -> None:

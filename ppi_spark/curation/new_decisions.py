@@ -178,9 +178,8 @@ def _withdrawn_from_login(sheet: DecisionSheet, log: pa.Table) -> list[Row]:
     if not sheet.name:
         return []
     unnamed = log.filter((pc.field("sheet") == sheet.name) & pc.field("unnamed"))
-    if not len(unnamed):
+    if not (len(unnamed) and (login := login_name())):
         return []
-    login = login_name()
     last = {subject_of(old): old for old in unnamed.to_pylist() if old["curator"] == login}
     standing = [old for old in last.values() if old["decision"] != WITHDRAWN]
     now_named = {

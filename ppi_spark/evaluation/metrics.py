@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from ppi_spark.arrays import Floats
 
+_BINS = 10
+
 
 @dataclass(frozen=True)
 class Confusion:
@@ -111,10 +113,10 @@ def measure(labels: ArrayLike, scores: ArrayLike, threshold: ArrayLike) -> dict[
     }
 
 
-def calibration(labels: ArrayLike, probabilities: ArrayLike, bins: int = 10) -> tuple[Floats, Floats]:
-    """The mean probability and the share of relevant rows, in each equal bin that has rows."""
+def calibration(labels: ArrayLike, probabilities: ArrayLike) -> tuple[Floats, Floats]:
+    """The mean probability and the share of relevant rows, in each tenth of the range that has rows."""
     truth, claimed = np.asarray(labels, bool), np.asarray(probabilities, np.float64)
-    _, place = np.unique(np.minimum(claimed * bins, bins - 1).astype(int), return_inverse=True)
+    _, place = np.unique(np.minimum(claimed * _BINS, _BINS - 1).astype(int), return_inverse=True)
     rows = np.bincount(place)
     return np.bincount(place, weights=claimed) / rows, np.bincount(place, weights=truth) / rows
 

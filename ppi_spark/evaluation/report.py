@@ -21,7 +21,7 @@ from ppi_spark.rendering import render
 from ppi_spark.storage import Location
 
 Cell = str | int | float | None
-Line = list[tuple[float, float]]
+Curve = list[tuple[float, float]]
 """Points of a plot, in the unit square."""
 
 METRIC_TITLES = {
@@ -56,7 +56,7 @@ class System:
         return counts | measure(self.labels, self.scores, self.threshold)
 
     @cached_property
-    def precision_by_recall(self) -> Line:
+    def precision_by_recall(self) -> Curve:
         """At even steps of recall, so that a page's size does not grow with the rows."""
         steps, recall = ranking(self.labels, self.scores), np.linspace(0, 1, RECALL_STEPS + 1)
         if not steps.positives:
@@ -65,7 +65,7 @@ class System:
         return list(zip(recall, steps.precision[first_to_reach], strict=True))
 
     @cached_property
-    def calibration(self) -> Line:
+    def calibration(self) -> Curve:
         """Observed against claimed probability. Margins and bare decisions have none."""
         if np.isin(self.scores, (0, 1)).all() or self.scores.min() < 0 or self.scores.max() > 1:
             return []
@@ -173,6 +173,7 @@ class Report:
 
 
 def _result(group: list[System]) -> str:
+    """A sentence on the first of some systems that were tested on the same rows, and one on the best."""
     first, best = group[0], max(group, key=lambda system: system.figures["f1"])
     figures = first.figures
     result = (
@@ -186,7 +187,7 @@ def _result(group: list[System]) -> str:
 
 
 def _table_result(table: Table) -> str | None:
-    """Of its row for all kinds together, or else its first."""
+    """A sentence on the table's row named `all`, or else on its first row."""
     if not table.rows:
         return None
     row = next((row for row in table.rows if "all" in row), table.rows[0])

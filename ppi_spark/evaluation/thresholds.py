@@ -8,7 +8,7 @@ from ppi_spark.evaluation.metrics import ranking
 from ppi_spark.logistic import log_odds, probability
 
 SOFTNESS = 0.3
-"""In log-odds."""
+"""How far from the cut, in log-odds, a row still counts as partly chosen."""
 _CUTS = np.linspace(0.02, 0.9, 89)
 
 

@@ -57,11 +57,12 @@ def digest_of(
     second_look: bool = False,
     keep_order: bool = False,
 ) -> Digest:
-    """A page of the best DIGEST_LIMIT articles. Without a `store`, it keeps its decisions under `desk`.
+    """A page of the best DIGEST_LIMIT articles, or of all in their order with `keep_order` or `of_pairs`.
 
-    Scores and pairs that are not given come from the shipped models. `genes` lets the page find a gene by
-    any of its names. `total` counts the result that the articles were cut from, and `marks` names further
-    articles to mark. With `of_pairs`, the articles keep their order too.
+    The browser keeps the page's decisions under the name of the `store`, or else under `desk`. Scores and
+    pairs that are not given come from the shipped models. `genes` lets the page find a gene by any of its
+    names. `total` counts the result that the articles were cut from, and `marks` gives the record ids that
+    get each further mark.
     """
     model, marks, genes = model or TriageModel.load(), dict(marks or {}), genes or GeneIndex.load()
     shown = _scored(articles, model)

@@ -45,7 +45,7 @@ class Selection:
         return TABLES[self.table]
 
     def for_store(self, snapshot: Snapshot) -> "Selection":
-        """Pairs and methods are filtered by their own columns, and need no look-up."""
+        """See `Filters.for_store`. Pairs and methods do not need it: each row names its own methods."""
         is_own = self.table in ("interactions", "methods")
         return self if is_own else replace(self, filters=self.filters.for_store(snapshot))
 

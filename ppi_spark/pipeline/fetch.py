@@ -3,7 +3,8 @@
 import datetime
 import hashlib
 import io
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -56,14 +57,17 @@ def fetch_articles(
     missing = set(pmids)
 
     def documents(records: bytes) -> Iterator[pa.Table]:
-        for table in stream_medline(io.BytesIO(_OPENING + records + _CLOSING), "PubMed's answer", tally):
+        """Also counts them, and strikes them off `missing`."""
+        for table in _parsed(records, tally):
             missing.difference_update(table["pmid"].to_pylist())
             tally[FETCHED] += len(table)
             yield table
 
     contents = (igzip.decompress(file.read_bytes()) for file in files)
     if output_suffix(out, SUFFIXES) == ".xml":
-        write_pieces(_article_set(records for records in contents if sum(map(len, documents(records)))), out)
+        # The XML is written as it came. It is parsed only to be counted.
+        with_articles = (records for records in contents if sum(map(len, documents(records))))
+        write_pieces(chain([_OPENING], with_articles, [_CLOSING]), out)
     else:
         write_tables((table for records in contents for table in documents(records)), DOCUMENTS, out)
     if full_texts:
@@ -79,9 +83,9 @@ def fetch_articles(
 
 
 def _save_full_texts(saving: "Saving", batches: list[Location], out: Location) -> None:
-    streams = (io.BytesIO(_OPENING + igzip.decompress(file.read_bytes()) + _CLOSING) for file in batches)
+    contents = (igzip.decompress(file.read_bytes()) for file in batches)
     try:
-        saving.perform(table for stream in streams for table in stream_medline(stream, str(out), Tally()))
+        saving.perform(table for records in contents for table in _parsed(records, Tally()))
     except DownloadError as error:
         raise DownloadError(
             f"{out} is written, but {saving.folder} lacks some full texts: {error}; "
@@ -92,7 +96,10 @@ def _save_full_texts(saving: "Saving", batches: list[Location], out: Location) -
 def _download(
     eutils: Eutils, pmids: Sequence[int], folder: Location, unsent: list[int], tally: Tally
 ) -> Location:
-    """A batch is named by its PMIDs, so it is never taken for one of another search."""
+    """Save one batch, and add to `unsent` what PubMed lists but did not send.
+
+    The file is named by its PMIDs, so it is never taken for a batch of another search.
+    """
     name = hashlib.sha256(str(pmids).encode()).hexdigest()[:32]
     whole = folder / f"{name}.whole.gz"
     if whole.exists():
@@ -111,7 +118,5 @@ def _listed(pmids: Collection[int]) -> str:
     return listed(pa.table({"pmid": sorted(pmids), "title": [""] * len(pmids)}))
 
 
-def _article_set(records: Iterable[bytes]) -> Iterator[bytes]:
-    yield _OPENING
-    yield from records
-    yield _CLOSING
+def _parsed(records: bytes, tally: Tally) -> Iterator[pa.Table]:
+    return stream_medline(io.BytesIO(_OPENING + records + _CLOSING), "PubMed's answer", tally)

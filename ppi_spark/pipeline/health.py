@@ -27,8 +27,7 @@ def source_notes(store: Store, plan: Plan) -> dict[str, Any]:
     """What a night's record says of its source. It counts how long a file has waited for its .md5."""
     notes: dict[str, Any] = {"source_trouble": plan.trouble, "waiting": None}
     if plan.waiting:
-        records = islice(runs_backwards(store), _MOST_RUNS_READ)
-        before = next((record["waiting"] for record in records if "waiting" in record), None)
+        before = _last_note(store, "waiting")
         if not before or before["file"] != plan.waiting:
             before = {"file": plan.waiting, "since": datetime.now(UTC).isoformat(" ", "seconds"), "runs": 0}
         notes["waiting"] = before | {"runs": before["runs"] + 1}
@@ -39,9 +38,13 @@ def full_text_notes(store: Store, trouble: str | None) -> dict[str, Any]:
     """What a night's record says of PMC. It counts the nights in a row that had trouble."""
     if not trouble:
         return {"full_text": None}
-    records = islice(runs_backwards(store), _MOST_RUNS_READ)
-    before = next((record["full_text"] for record in records if "full_text" in record), None)
+    before = _last_note(store, "full_text")
     return {"full_text": {"trouble": trouble, "runs": before["runs"] + 1 if before else 1}}
+
+
+def _last_note(store: Store, name: str) -> Any:
+    records = islice(runs_backwards(store), _MOST_RUNS_READ)
+    return next((record[name] for record in records if name in record), None)
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,8 @@ class Health:
 
     def of_source(self, night: dict[str, Any]) -> list[str]:
         """Why new articles are not arriving, going by a night's record."""
-        manifest, found = (
-            self.snapshot.manifest,
-            [night["source_trouble"]] if night.get("source_trouble") else [],
-        )
+        manifest = self.snapshot.manifest
+        found = [night["source_trouble"]] if night.get("source_trouble") else []
         if waiting := night.get("waiting"):
             waited = datetime.now(UTC) - datetime.fromisoformat(waiting["since"])
             if waited >= LONGEST_WAIT or waiting["runs"] >= MOST_RUNS_WAITING:
@@ -85,12 +86,9 @@ class Health:
     def of_full_text(self, night: dict[str, Any]) -> list[str]:
         """A short outage needs nobody: the next night makes up for it."""
         pmc = night.get("full_text")
-        is_long = pmc and pmc["runs"] >= MOST_RUNS_WITHOUT_PMC
-        return (
-            [f"full texts have failed on {pmc['runs']} runs in a row: {pmc['trouble']}"]
-            if pmc and is_long
-            else []
-        )
+        if not pmc or pmc["runs"] < MOST_RUNS_WITHOUT_PMC:
+            return []
+        return [f"full texts have failed on {pmc['runs']} runs in a row: {pmc['trouble']}"]
 
     def of_store(self) -> list[str]:
         snapshot, manifest = self.snapshot, self.snapshot.manifest
@@ -104,17 +102,7 @@ class Health:
         for path in (path for path in inputs if path and path.startswith("inputs/")):
             if not (snapshot.root / path).exists():
                 found.append(f"the store's copy {snapshot.root / path} is gone; restore it from a backup")
-        if (
-            snapshot.root.is_local
-            and os.name == "posix"
-            and os.statvfs(snapshot.root.uri).f_flag & os.ST_RDONLY
-        ):
-            found.append(
-                "the store's filesystem is read-only here, so a night can neither run nor say that it failed"
-            )
-        if snapshot.root.is_local and shutil.disk_usage(snapshot.root.uri).free < LEAST_FREE_BYTES:
-            found.append("the store's disk is full; `ppi-spark vacuum` reclaims what nothing uses")
-        return found
+        return found + _disk_problems(snapshot.root.uri) if snapshot.root.is_local else found
 
     @cached_property
     def _records(self) -> list[dict[str, Any]]:
@@ -138,11 +126,8 @@ class Health:
 
     def _missing_baseline_files(self) -> list[str]:
         manifest, found = self.snapshot.manifest, []
-        if (
-            manifest.nights
-            and manifest.complete_year != manifest.year
-            and (gap := _first_gap(manifest.segments))
-        ):
+        is_unconfirmed = manifest.nights and manifest.complete_year != manifest.year
+        if is_unconfirmed and (gap := _first_gap(manifest.segments)):
             found.append(
                 f"the store lacks file {gap:04} of the {manifest.year} baseline, and so a part of MEDLINE; "
                 "mend the mirror or, if that is meant, give --baseline-complete once"
@@ -153,8 +138,19 @@ class Health:
         return found
 
 
+def _disk_problems(folder: str) -> list[str]:
+    found = []
+    if os.name == "posix" and os.statvfs(folder).f_flag & os.ST_RDONLY:
+        found.append(
+            "the store's filesystem is read-only here, so a night can neither run nor say that it failed"
+        )
+    if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+        found.append("the store's disk is full; `ppi-spark vacuum` reclaims what nothing uses")
+    return found
+
+
 def _first_gap(segments: list[Segment]) -> int | None:
-    """The lowest number that a mirror's files pass over."""
+    """The lowest number that is missing among a mirror's numbered files."""
     numbers = {segment.source.number or 0 for segment in segments if segment.source.year}
     if not any(segment.source.folder in (BASELINE, UPDATE) for segment in segments):
         return None

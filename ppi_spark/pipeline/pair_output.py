@@ -45,9 +45,8 @@ def from_files(
 
     def pairs_in(articles: pa.Table) -> pa.Table:
         if candidates:
-            return search.filters.of_pairs.apply(
-                extractor.keyed_pairs(articles, tally, candidates=True), tally
-            )
+            every_pair = extractor.keyed_pairs(articles, tally, candidates=True)
+            return search.filters.of_pairs.apply(every_pair, tally)
         return search.in_documents(articles, KEYED_INTERACTIONS)
 
     batches = load_articles(files, tally, store, search.filters.of_articles)

@@ -36,27 +36,18 @@ class QueueRequest:
         if self.backlog and self.unsure:
             raise InputError("give --backlog or --unsure, not both")
         share, tally = Share(self.curator, self.curators), Tally({TO_READ: 0, SPOT_CHECKS: 0})
-        scope = (
-            Scope.UNSURE
-            if self.unsure
-            else Scope.NEW
-            if snapshot.nights and not self.backlog
-            else Scope.BACKLOG
-        )
         ranker = Models(ModelOptions(model=self.model)).triage.fast if self.model else None
         if ranker and ranker.fingerprint == snapshot.triage_model.name:
-            ranker = None
+            ranker = None  # The stored scores are this model's already.
         pairs = None
         if self.known:
             genes = Models(ModelOptions(genes=self.genes), snapshot).genes
             pairs = KnownPairs.load([*map(Location.parse, self.known)], genes, tally)
         curated = pairs.pmids if pairs else np.empty(0, np.int64)
-        return Queue(
-            snapshot,
-            scope,
-            Interest(self.filters.for_store(snapshot), self.reviews),
-            share,
-            ranker,
-            curated,
-            tally,
-        ), pairs
+        interest = Interest(self.filters.for_store(snapshot), self.reviews)
+        return Queue(snapshot, self._scope(snapshot), interest, share, ranker, curated, tally), pairs
+
+    def _scope(self, snapshot: Snapshot) -> Scope:
+        if self.unsure:
+            return Scope.UNSURE
+        return Scope.NEW if snapshot.nights and not self.backlog else Scope.BACKLOG

@@ -33,7 +33,7 @@ def due_for_check(manifest: Manifest) -> list[str]:
 
 
 def damaged_files(root: Location, paths: list[str], runner: Runner) -> set[str]:
-    """It reads every page."""
+    """Those of the paths that cannot be read to the end."""
     whole = runner.map(is_whole, [root / path for path in paths], "Checking the store")
     return {path for path, is_fine in zip(paths, whole, strict=True) if not is_fine}
 
@@ -53,7 +53,7 @@ def repair(
     if not damaged:
         return manifest
     tally[DAMAGED] += len(damaged)
-    # In a new epoch, no marker of finished work can vouch for a damaged file.
+    # A new epoch voids the markers of finished work, so that no step reuses a damaged file.
     draft = _without_lost_texts(replace(manifest, epoch=manifest.epoch + 1), damaged, tally)
     lost = _lost(manifest, damaged)
     at_hand = find_sources({segment.source.name for segment in lost}) if lost else []
@@ -70,6 +70,7 @@ def repair(
     }
 
     def mended(segment: Segment) -> Segment:
+        """Without its damaged results, and with the new copy of its articles if they were damaged."""
         files = {
             kind: file
             for kind, file in segment.files.items()
@@ -112,6 +113,7 @@ def _without_lost_texts(manifest: Manifest, damaged: set[str], tally: Tally) -> 
 
 
 def _with_superseded_again(root: Location, manifest: Manifest, runner: Runner) -> Manifest:
+    """Work out from the start which records are superseded, and which full texts belong to the others."""
     segments, texts = ([replace(s, current=0) for s in own] for own in (manifest.segments, manifest.texts))
     unknown = replace(manifest, segments=segments, texts=[], superseded=None, covered=None, retracted=[])
     draft = with_texts(root, mark_superseded(root, unknown, frozenset(), True, runner, Tally()), texts)
@@ -135,5 +137,5 @@ def _lost(manifest: Manifest, damaged: set[str]) -> list[Segment]:
 
 
 def _content(segment: Segment) -> tuple[object, ...]:
-    """Segments of one name that agree in this were cut alike, so their revision ids agree."""
+    """If this is equal, a segment that was read again has the same rows, and so the same revision ids."""
     return segment.source.md5, segment.rows, *segment.id_quantiles

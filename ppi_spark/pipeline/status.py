@@ -1,7 +1,6 @@
 """What an operator wants to know of a store."""
 
 from dataclasses import asdict
-from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -11,7 +10,7 @@ import pyarrow as pa
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import TEXT_COLUMNS
 from ppi_spark.pipeline.health import Health
-from ppi_spark.store.runs import SUCCEEDED, runs_backwards
+from ppi_spark.store.runs import runs_backwards
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.store import Store
 from ppi_spark.store.superseded import covered_ids
@@ -63,42 +62,6 @@ def store_status(store: Store, runs: int) -> dict[str, Any]:
         "problems": problems,
         "warnings": problems + _remarks(snapshot, drift),
     }
-
-
-def prometheus_text(status: dict[str, Any]) -> str:
-    """The figures that alerts need, in Prometheus's text format."""
-    night, arrival = status["last_nightly"] or {}, status["last_new_file"]
-    gauges = {
-        "problems": ("Problems that need a person.", len(status["problems"])),
-        "articles": ("Current articles.", status["articles"]),
-        "full_texts": ("Articles that have a full text.", status["full_texts"]),
-        "commit": ("The number of the last commit.", status["commit"]),
-        "last_list_articles": (
-            "Articles on the last list.",
-            status["nights"] and status["nights"][-1]["articles"],
-        ),
-        "last_nightly_succeeded": (
-            "1 if the last nightly succeeded.",
-            night and int(night["outcome"] == SUCCEEDED),
-        ),
-        "last_nightly_timestamp_seconds": (
-            "When the last nightly began.",
-            night and _timestamp(night["started"]),
-        ),
-        "last_new_file_timestamp_seconds": ("The day of the last new file.", arrival and _timestamp(arrival)),
-        "drift": ("KL divergence of the newest articles from the model's training text.", status["drift"]),
-    }
-    store = status["store"].replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return "".join(
-        f"# HELP ppi_spark_{name} {meaning}\n# TYPE ppi_spark_{name} gauge\n"
-        f'ppi_spark_{name}{{store="{store}"}} {value}\n'
-        for name, (meaning, value) in gauges.items()
-        if isinstance(value, int | float)
-    )
-
-
-def _timestamp(moment: str) -> int:
-    return int(datetime.fromisoformat(moment).timestamp())
 
 
 def _remarks(snapshot: Snapshot, drift: float | None) -> list[str]:

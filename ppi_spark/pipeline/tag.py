@@ -26,7 +26,7 @@ MENTIONS = pa.schema(
 
 
 def tag_documents(documents: pa.Table, tagger: Tagger, genes: GeneIndex | None = None) -> pa.Table:
-    """The five entity types or, with `genes`, the partners that pairs are made of, and RNA genes."""
+    """Mentions of the five entity types. With `genes`, of proteins, families, complexes and RNA genes."""
     batches = track(list(text_batches(documents)), "Tagging")
     return joined((_mentions(batch, tagger, genes) for batch in batches), MENTIONS)
 

@@ -1,4 +1,4 @@
-"""Runs or trains a model on a program's own articles. Results are of their kind: Arrow, pandas or Spark."""
+"""Runs a model on a caller's Arrow, pandas or Spark table, and gives the result as the same kind of table."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -52,7 +52,10 @@ def findings(articles: Any, find: Method, keep: Sequence[str]) -> Any:
 def labelled_sample(
     frame: "DataFrame", label_column: str, most: int, seed: int, tally: Tally
 ) -> tuple[pa.Table, Floats, Floats]:
-    """About `most` documents of each class at most, their labels, and for how many rows each one stands."""
+    """A sample to train on: up to about `most` documents of each class, their labels and their weights.
+
+    A weight is the number of the frame's rows that the document stands for.
+    """
     if label_column not in frame.columns:
         raise InputError(f"the articles have no column {label_column!r} of labels, only {frame.columns}")
     if most < 1:
@@ -106,7 +109,7 @@ def _found(find: Method, keep: Sequence[str], table: pa.Table, numbered: bool) -
         raise InputError(f"the articles have no column {missing[0]!r} to keep")
     documents = documents_in(table)
     documents = documents.select(DOCUMENTS.names + ["passages"] * has_passages(documents))
-    # An article may occur twice, so each goes by its position until its findings are in.
+    # An article may occur twice, so its position stands in for its id while `find` runs.
     found = find(with_column(documents, "record_id", pa.array(np.arange(len(documents)))))
     rows = found["record_id"]
     found = with_column(found, "record_id", documents["record_id"].take(rows))

@@ -87,3 +87,15 @@ def test_scoring_files_imports_no_library_that_it_does_not_use():
 def test_workers_are_never_silently_ignored(cli, tmp_path, model, code):
     refused = cli("train", model, "corpus", "--workers", 2, "--out", tmp_path / "model", code=code)
     assert "needs" in refused.err
+
+
+@pytest.mark.parametrize(("command", "reads_text"), [("score", True), ("status", False), ("vacuum", False)])
+def test_only_a_command_that_reads_text_has_an_encoding(cli, command, reads_text):
+    assert ("--encoding" in cli(command, "--help").out) == reads_text
+
+
+def test_an_encoding_in_the_settings_suits_a_command_without_one(cli, tmp_path):
+    (tmp_path / "settings.toml").write_text('encoding = "windows-1253"')
+    options = "--store", tmp_path / "store", "--settings", tmp_path / "settings.toml"
+    cli("ingest", SAMPLE, "--no-spark", *options)
+    assert "articles" in cli("status", *options).out

@@ -202,6 +202,18 @@ def test_a_sheet_given_again_with_a_name_leaves_nothing_under_the_login(desk):
     assert desk.standing() == [(1, "accept", "Ann", None), (2, "reject", "Ann", None)]
 
 
+def test_a_user_without_a_login_name_is_asked_for_one_and_can_give_it(desk, monkeypatch):
+    def no_such_user():
+        raise KeyError("getpwuid(): uid not found: 1000650000")
+
+    desk("pmid,decision\n1,accept\n", "--curator", "Ann")
+    monkeypatch.setattr("getpass.getuser", no_such_user)
+    grown = "pmid,decision\n1,accept\n2,reject\n"
+    assert "give --curator" in desk(grown, code=3).err
+    desk(grown, "--curator", "Ann")
+    assert desk.standing() == [(1, "accept", "Ann", None), (2, "reject", "Ann", None)]
+
+
 @pytest.mark.parametrize(
     "column",
     ["Curator name", "Reviewer's name", "Screened by", "annotator_id", "Name of curator", "Initials"],

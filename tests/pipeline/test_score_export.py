@@ -151,3 +151,9 @@ def test_a_failed_export_leaves_the_earlier_folder_whole(cli, store, tmp_path):
     max(store.glob(f"data/0/articles/{TriageModel.load().fingerprint}/*.parquet")).write_bytes(b"cut off")
     cli(*export, code=3)
     assert {file: file.read_bytes() for file in (tmp_path / "parts").iterdir()} == before
+
+
+def test_a_format_that_a_stores_pairs_lack_is_refused_before_the_extraction(cli, store, tmp_path):
+    refused = cli("extract", "--store", store, "--no-spark", "--out", tmp_path / "pairs.pubtator", code=3)
+    assert "cannot be written as .pubtator" in refused.err
+    assert json.loads(cli("status", "--store", store, "--json").out)["pair_model"] is None
