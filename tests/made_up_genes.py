@@ -115,13 +115,13 @@ FAMPLEX = {
 }
 ORTHOLOGUES = tabbed(
     [
-        ["DB Class Key", "Common Organism Name", "NCBI Taxon ID", "Symbol", "EntrezGene ID"],
-        [1, "mouse, laboratory", 10090, "Trp53", 101],
-        [1, "human", 9606, "TP53", 1],
-        [1, "rat", 10116, "Tp53", 301],
-        [2, "mouse, laboratory", 10090, "Zorp", 103],
-        [2, "human", 9606, "CDK1", 19],
-        [2, "human", 9606, "CDK2", 20],
+        ["DB Class Key", "Common Organism Name", "NCBI Taxon ID", "Symbol", "EntrezGene ID", "HGNC ID"],
+        [1, "mouse, laboratory", 10090, "Trp53", 101, ""],
+        [1, "human", 9606, "TP53", 1, "HGNC:1"],
+        [1, "rat", 10116, "Tp53", 301, ""],
+        [2, "mouse, laboratory", 10090, "Zorp", 103, ""],
+        [2, "human", 9606, "CDK1", 19, "HGNC:19"],
+        [2, "human", 9606, "CDK2", 20, "HGNC:20"],
     ]
 )
 UNIPROT = tabbed(

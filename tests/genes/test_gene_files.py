@@ -9,6 +9,7 @@ from made_up_genes import HUMAN, MOUSE, biogrid, gene_info, hgnc, mitab_row, sav
 from ppi_spark.errors import InputError
 from ppi_spark.formats.databases.curated import physical_pmids
 from ppi_spark.formats.databases.gene_files import read_genes
+from ppi_spark.genes.files import GeneData, find_gene_files
 from ppi_spark.storage import Location
 
 BIOGRID = biogrid((1, 2, "TP53", "MDM2", "physical", 11), (3, 4, "SMAD2", "SMAD3", "genetic", 12))
@@ -130,3 +131,10 @@ def test_real_releases(data):
     intact = Location.parse(data / "genes/intact_10075675.mitab.txt")
     assert physical_pmids(intact, tally).tolist() == [10075675]
     assert len(read_genes(Location.parse(data / "genes/hgnc.tsv.gz"))) == 43_813
+
+
+def test_each_real_gene_file_is_taken_for_what_it_is(data):
+    found = GeneData.read(find_gene_files([data / "genes"]))
+    assert all(map(len, found))
+    species = found.genes.group_by("gene_id").aggregate([("taxon", "count_distinct")])
+    assert species["taxon_count_distinct"].unique().to_pylist() == [1]

@@ -1,5 +1,6 @@
 """Reads NCBI's gene_info and HGNC's gene table."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -111,6 +112,9 @@ def gene_layout(cells: list[str]) -> ColumnLayout | None:
     is_row = len(cells) == len(titles) and cells[0].isdecimal() and cells[1].isdecimal()
     if gene_info := by_titles(titles if is_row else cells, _GENE_INFO, ["gene_id", "taxon", "symbol"]):
         return gene_info._replace(has_header=not is_row)
+    # MGI's orthologues have HGNC's columns too, and their genes are not all human.
+    if re.search("taxon|organism|species", "\t".join(cells), re.IGNORECASE):
+        return None
     return by_titles(cells, _HGNC, ["hgnc_id", "gene_id", "symbol"])
 
 
