@@ -188,7 +188,8 @@ def file_records(location: Location, tally: Tally, labelled: bool) -> Iterator[p
             for changes in stream_medline(stream, str(location), tally):
                 yield changes.rename_columns({"deleted": _DELETED})
     elif kind in (Format.JATS, Format.TAR):
-        from ppi_spark.formats.full_text.jats import stream_jats, stream_package
+        from ppi_spark.formats.full_text.jats import stream_jats
+        from ppi_spark.formats.full_text.packages import stream_package
 
         read = stream_jats if kind is Format.JATS else partial(stream_package, tally=tally)
         with open_binary(location) as stream:

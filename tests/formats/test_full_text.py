@@ -112,6 +112,8 @@ def test_passages_keep_their_section_and_label_and_leave_out_references_and_revi
         (licence_of, "See http://creativecommons.org/licenses/by-nc/2.5/", "CC BY-NC 2.5"),
         (licence_of, "https://creativecommons.org/publicdomain/zero/1.0/", "CC0"),
         (licence_of, "a Creative Commons Attribution Non-Commercial License", "CC BY-NC"),
+        (licence_of, "Creative Commons Attribution. It bars no one, but not for commercial use.", "CC BY-NC"),
+        (licence_of, "CC BY. It does not allow commercial use or derivative works.", "CC BY-NC-ND"),
         (licence_of, "All rights\n reserved", "All rights reserved"),
     ],
 )
@@ -218,6 +220,19 @@ def test_no_dtd_or_entity_is_opened(tmp_path):
     for definition in (f'SYSTEM "{tmp_path}/own.txt"', '"words"'):
         with pytest.raises(InputError, match="no entity is expanded"):
             passages(f"<!DOCTYPE article [<!ENTITY own {definition}>]>" + article("<p>&own;</p>"))
+
+
+def test_a_package_may_hold_bioc_too(tmp_path):
+    parts = {"front": "A title", "abstract": "An abstract.", "paragraph": "The body."}
+    nodes = (
+        f'<passage><infon key="type">{kind}</infon><text>{text}</text></passage>'
+        for kind, text in parts.items()
+    )
+    bioc = f'<?xml version="1.0"?>\n<collection><document><id>9</id>{"".join(nodes)}</document></collection>'
+    (alone,) = read(tmp_path / "one", {"a.xml": bioc}).to_pylist()
+    packed = read(tmp_path / "two", {"a.tar.gz": package(a_xml=bioc, b_xml=STUDY)}).to_pylist()
+    assert (len(packed), alone["passages"][0]["text"]) == (2, "The body.")
+    assert alone in packed
 
 
 def test_a_package_names_a_bad_member_and_goes_on_but_not_if_it_is_cut_off(tmp_path):

@@ -26,16 +26,16 @@ def read_bioc_json(location: Location) -> list[AnnotatedDocument]:
         for value in read_json_values(location)
         for document in value.get("documents", value.get("PubTator3", [value])) or []
     )
-    return parse_documents(documents, location)
+    return parse_documents(documents, str(location))
 
 
-def parse_documents(nodes: Iterable[Node], location: Location) -> list[AnnotatedDocument]:
+def parse_documents(nodes: Iterable[Node], name: str) -> list[AnnotatedDocument]:
     documents: list[AnnotatedDocument] = []
     try:
         documents.extend(map(_document, nodes))
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise InputError(f"{location}, document {len(documents) + 1}: not valid BioC: {cause}") from None
+        raise InputError(f"{name}, document {len(documents) + 1}: not valid BioC: {cause}") from None
     return documents
 
 

@@ -21,8 +21,12 @@ _ESCAPES = {"\r": "&#13;"}
 
 
 def read_bioc_xml(location: Location) -> list[AnnotatedDocument]:
-    content = io.BytesIO(read_whole(location).lstrip())
-    events = etree.iterparse(content, tag="document", resolve_entities=False, no_network=True, load_dtd=False)
+    return parse_bioc_xml(read_whole(location), str(location))
+
+
+def parse_bioc_xml(content: bytes, name: str) -> list[AnnotatedDocument]:
+    stream = io.BytesIO(content.lstrip())
+    events = etree.iterparse(stream, tag="document", resolve_entities=False, no_network=True, load_dtd=False)
 
     def nodes() -> Iterator[Node]:
         for _, element in events:
@@ -30,9 +34,9 @@ def read_bioc_xml(location: Location) -> list[AnnotatedDocument]:
             element.clear()
 
     try:
-        return parse_documents(nodes(), location)
+        return parse_documents(nodes(), name)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{location}: broken XML: {error.msg}") from None
+        raise InputError(f"{name}: broken XML: {error.msg}") from None
 
 
 def _node(element: etree._Element) -> Node:

@@ -1,9 +1,8 @@
-"""Reads JATS: one article, a set of them, or a tar package. No DTD or entity is fetched or expanded."""
+"""Reads JATS: one article, or a set of them. No DTD or entity is fetched or expanded."""
 
 import html.entities
 import io
 import re
-import tarfile
 from collections.abc import Iterator
 from typing import IO
 
@@ -13,7 +12,6 @@ from lxml.etree import _Element as Element
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.decoding import UnrecognisedFileError, decode
-from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.full_text.jats_front import front_matter
 from ppi_spark.formats.full_text.jats_text import passages_of, prepare
 from ppi_spark.formats.full_text.passages import Article, check_size, full_texts
@@ -21,7 +19,6 @@ from ppi_spark.formats.full_text.passages import Article, check_size, full_texts
 MAX_ARTICLE_BYTES = 32 << 20
 MAX_DEPTH = 256
 """The limit of libxml2."""
-REFUSED = "article refused"
 
 _BLOCK_BYTES = 1 << 20
 _START = re.compile(rb"<article[\s>]")
@@ -43,35 +40,6 @@ def stream_jats(stream: IO[bytes], name: str) -> Iterator[Article]:
         yield _article(_parse(prolog, content, place, line), place)
     if not count:
         raise UnrecognisedFileError(f"{name}: holds no JATS <article>")
-
-
-def stream_package(stream: IO[bytes], name: str, tally: Tally) -> Iterator[Article]:
-    """The articles of a tar file. Nobody can mend one of its members, so a bad one is named and left out."""
-    count = 0
-    try:
-        with tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as package:
-            while member := package.next():
-                package.members.clear()  # type: ignore[attr-defined]
-                if not member.isfile():
-                    continue
-                if not re.search(r"(?:^|/)[^./][^/]*\.n?xml$", member.name, re.IGNORECASE):
-                    tally["passed over in a package: a file that is not XML"] += 1
-                    continue
-                try:
-                    for article in stream_jats(package.extractfile(member), member.name):  # type: ignore[arg-type]
-                        count += 1
-                        yield article
-                except InputError as error:
-                    if not str(error).startswith(member.name):
-                        raise  # The package itself is damaged.
-                    tally[f"{REFUSED}: {name}, {error}"] += 1
-            # At a bad header the library just stops. A whole file ends in two empty blocks.
-            if package.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-                raise tarfile.ReadError("its end is missing")
-    except tarfile.TarError as error:
-        raise InputError(f"{name}: the tar data is cut off or damaged: {error}") from None
-    if not count:
-        raise UnrecognisedFileError(f"{name}: holds no JATS article that can be read")
 
 
 def _cut_articles(stream: IO[bytes], name: str) -> Iterator[tuple[bytes, bytes, int]]:

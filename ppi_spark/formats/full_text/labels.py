@@ -35,7 +35,12 @@ _COMMONS_LINK = re.compile(
 _COMMONS_WORDS = re.compile(
     r"creative\s+commons\s+attribution([^,;()]{0,80})|\bCC[ -]BY\b([-\w. ]{0,12})", re.IGNORECASE
 )
-_CONDITIONS = {"NC": r"non\W?commercial|\bNC\b", "ND": r"no\W?deriv|\bND\b", "SA": r"share\W?alike|\bSA\b"}
+# Some publishers name only "the Attribution License", and then say in words what it forbids.
+_CONDITIONS = {
+    "NC": r"non\W?commercial|\bNC\b|\bnot?\b[^.]{0,80}\bcommercial",
+    "ND": r"no\W?deriv|\bND\b|\bnot?\b[^.]{0,80}\b(?:derivative|modifications|adapted)",
+    "SA": r"share\W?alike|\bSA\b",
+}
 _PUBLIC_DOMAIN = {"ZERO": "CC0", "MARK": "public domain"}
 
 
