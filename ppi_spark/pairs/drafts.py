@@ -34,6 +34,7 @@ _DRAFTS = f"""
     ), by_method as (
         select *, unnest(if(len(methods) > 0, methods, [null])) as method from stated
     ), needed as (
+        select *, sum(score::double) over (partition by edge, record_id, method, type, enzyme) as support
         from by_method
         qualify method is not null or count(method) over (partition by edge, record_id, type) = 0
     ), mutated as (
@@ -51,7 +52,7 @@ _DRAFTS = f"""
             bool_or(verdict in ('accept', 'correct')) over draft as checked
         from needed
         window draft as (partition by edge, record_id, method)
-        qualify row_number() over (draft order by figure is null, {STRENGTH}, evidence_id) = 1
+        qualify row_number() over (draft order by support desc, figure is null, {STRENGTH}, evidence_id) = 1
     )
     select drafts.*, mutants, method_name
     from drafts
@@ -60,7 +61,10 @@ _DRAFTS = f"""
     left join method_names on method_names.id = drafts.method
     order by drafts.edge, drafts.record_id, drafts.method
 """
-"""A sentence that names no method gives a row only if no other gives one for its type of interaction."""
+"""A sentence that names no method gives a row only if no other gives one for its type of interaction.
+
+A row takes the type and the enzyme that its sentences support most, so one stray sentence does not decide.
+"""
 
 
 def drafts_of(edges: Iterable[pa.Table], claims: "engine.Connection") -> Iterator[pa.Table]:

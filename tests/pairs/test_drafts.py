@@ -137,6 +137,13 @@ def test_one_row_for_each_article_pair_and_method(tmp_path):
     assert not len(physical_pmids(Location.parse(tmp_path / "a.mitab"), Tally()))  # A draft is not curation.
 
 
+def test_one_stray_sentence_does_not_decide_the_type(tmp_path):
+    stray = pair(type="phosphorylation", enzyme="a", score=0.9, figure="Figure 1")
+    (row,) = drafts(tmp_path, stray, pair(score=0.8), pair(score=0.7))
+    assert (row[11][0][2], row[16][0][2]) == ("association", "unspecified role")
+    assert ("comment", "types: binding; phosphorylation") in row[27]
+
+
 def test_a_family_goes_by_famplex_and_no_pairs_give_no_rows(tmp_path):
     (row,) = drafts(tmp_path, pair(None, b_gene_id=None, b_famplex="NFkappaB", b_kind="complex"))
     assert (row[1], row[21][0][2], row[8]) == ([("famplex", "NFkappaB")], "complex", [("ppi-spark", "-5")])
