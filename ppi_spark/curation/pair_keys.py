@@ -72,4 +72,5 @@ def correction_fault(text: str | None) -> str | None:
 
 
 def _plain(names: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.utf8_trim_whitespace(pc.replace_substring(pc.utf8_lower(names), _BETWEEN, " "))
+    """`Sos-1` and `SOS1` are one name."""
+    return pc.replace_substring_regex(pc.utf8_lower(names), r"[|\s\pZ\p{Pd}]", "")

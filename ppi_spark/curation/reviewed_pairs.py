@@ -64,6 +64,6 @@ def _changes(row: Row, correction: PairCorrection, genes: Callable[[], GeneIndex
         if name := correction.get(side):
             partner = _identified(name, row[f"{side}_taxon"], genes())
             if not (partner["gene_id"] or partner["famplex"]):
-                tally["corrected partners have no id: the gene files lack the name, or have it twice"] += 1
+                tally[f"sentences corrected to {name}, which names no one gene of the gene files"] += 1
             changes |= {f"{side}_{field}": value for field, value in partner.items()}
     return changes

@@ -38,8 +38,8 @@ class NetworkPage:
     network: Quoted
     articles: pa.Table
     """The CITATION of each sentence's article."""
-    asked: Collection[int] = ()
-    """The node keys of the reader's own genes."""
+    asked: Mapping[int, Collection[str]] = field(default_factory=dict)
+    """The node keys of the reader's own genes and their families, each with the names that were asked for."""
     coverage: pa.Table | None = None
     not_searched: int = 0
     counts: Mapping[str, int] = field(default_factory=dict)
@@ -85,6 +85,7 @@ class NetworkPage:
             about, name = about_partner(gene), gene["name"]
             label = f"{name} ({about.partition(',')[0] or 'no id'})" if names[name] > 1 else name
             gene |= {"about": about, "label": label, "asked": key in self.asked}
+            gene["asked_as"] = sorted(self.asked.get(key, ()))
         places = {key: place for place, key in enumerate(genes)}
         return [*genes.values()], [(places[a], places[b]) for a, b in zip(*keys, strict=True)]
 
@@ -94,10 +95,10 @@ def _evidence(sentences: list[Row], partners: Mapping[str, Row]) -> Row:
     counts = Counter(kind for kind, _ in claims)
     # A reaction says more than binding does, so it wins a tie.
     types = sorted(counts, key=lambda kind: (-counts[kind], kind == "binding", kind))
-    enzymes = Counter(enzyme for kind, enzyme in claims if enzyme and kind == types[0])
+    enzymes = {kind: enzyme for (kind, enzyme), _ in reversed(Counter(claims).most_common()) if enzyme}
     return {
         "types": types,
-        "enzyme": max(enzymes, key=enzymes.__getitem__, default=None),
+        "enzymes": enzymes,
         "sentences": sentences[0]["sentences"],
         "evidence": [_sentence(row, partners) for row in sentences],
     }

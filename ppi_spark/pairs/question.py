@@ -105,6 +105,11 @@ class GeneQuestion:
         """The mentions have `gene_id`, `name` and `text`."""
         return self._matches(mentions, "").flags(len(mentions))
 
+    def asked_as(self, mentions: pa.Table) -> Iterator[tuple[int, str]]:
+        """The row of each mention of an asked gene or of its family, with what the user called that gene."""
+        found = self._matches(mentions, "")
+        return zip(found.row.tolist(), (self.asked[gene].asked for gene in found.gene), strict=True)
+
     def count_mentions(self, mentions: pa.Table, article: str, tally: Tally, counts: Counts) -> Integers:
         """Count the articles of each asked gene, and give those of any. `article` names their column."""
         found = self._matches(mentions, "")

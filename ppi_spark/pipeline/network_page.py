@@ -47,7 +47,7 @@ def page_of(quoted: Quoted, search: PairSearch, citations: Callable[[Ids], pa.Ta
         title=_title(question),
         network=quoted,
         articles=citations(distinct(quoted.sentences["record_id"])),
-        asked=_asked_nodes(quoted.edges, question) if question else (),
+        asked=_asked_nodes(quoted.edges, question) if question else {},
         coverage=search.coverage(),
         not_searched=search.tally[NOT_SEARCHED],
         counts=+search.tally,
@@ -69,12 +69,14 @@ def _citations_among(documents: pa.Table, record_ids: Ids) -> pa.Table:
     return documents.filter(pc.is_in(documents["record_id"], pa.array(record_ids)))
 
 
-def _asked_nodes(edges: pa.Table, question: GeneQuestion) -> set[int]:
-    nodes: set[int] = set()
+def _asked_nodes(edges: pa.Table, question: GeneQuestion) -> dict[int, set[str]]:
+    nodes: dict[int, set[str]] = {}
     for side in "ab":
         name = edges[f"{side}_name"]
         mentions = pa.table({"gene_id": edges[f"{side}_gene_id"], "name": name, "text": name})
-        nodes.update(node_keys(edges, side)[question.is_asked(mentions)].tolist())
+        keys = node_keys(edges, side).tolist()
+        for row, asked in question.asked_as(mentions):
+            nodes.setdefault(keys[row], set()).add(asked)
     return nodes
 
 

@@ -21,7 +21,7 @@ from ppi_spark.pipeline.pair_search import PairSearch
 from ppi_spark.pipeline.queues import QueueRequest
 from ppi_spark.pipeline.team_pairs import team_pairs
 from ppi_spark.server.live import LiveStore
-from ppi_spark.server.search import Meaning, meaning_of, with_doi, with_words
+from ppi_spark.server.search import Meaning, meaning_of, with_id, with_words
 from ppi_spark.spark.runner import LocalRunner
 from ppi_spark.storage import Location
 from ppi_spark.store.files import read_parquet
@@ -51,6 +51,7 @@ class NetworkQuery(BaseModel):
 class ArticlesQuery(BaseModel):
     ids: Text = Field("", pattern=r"^(-?\d{1,18}(,-?\d{1,18})*)?$", description="PMIDs or record ids.")
     doi: Text = ""
+    pmc: Text = Field("", description="A PMC id, such as PMC13901.")
     words: Text = Field("", description='Every word or "phrase" must be in the title, abstract or authors.')
     everywhere: bool = Field(
         False, description="Seek words in the low-scoring articles of a large store too."
@@ -123,8 +124,8 @@ class Answers:
             return file.read_bytes()
 
     def articles(self, snapshot: Snapshot, query: ArticlesQuery) -> Found:
-        if sum(map(bool, (query.ids, query.doi, query.words, query.night, query.decided_by))) != 1:
-            raise InputError("give one of ids, doi, words, night and decided_by")
+        if sum(map(bool, (query.ids, query.doi, query.pmc, query.words, query.night, query.decided_by))) != 1:
+            raise InputError("give one of ids, doi, pmc, words, night and decided_by")
         if query.words:
             is_whole = query.everywhere or snapshot.manifest.count_current() <= SMALL_STORE
             least = 0.0 if is_whole or not snapshot.has("articles") else snapshot.promising_score
@@ -142,7 +143,9 @@ class Answers:
             who = "the team" if query.decided_by == "*" else query.decided_by
             title, ids = f"Last decided by {who}", self._decided(query.decided_by)
         elif query.doi:
-            title, ids = f"DOI {query.doi}", with_doi(snapshot, query.doi)
+            title, ids = f"DOI {query.doi}", with_id(snapshot, "doi", query.doi)
+        elif query.pmc:
+            title, ids = query.pmc, with_id(snapshot, "pmc", query.pmc)
         else:
             ids = [*dict.fromkeys(map(int, query.ids.split(",")))]
             title = f"PMID {ids[0]}" if len(ids) == 1 and ids[0] > 0 else "Articles"

@@ -17,13 +17,14 @@ MOST_TERMS = 20
 
 _PMIDS = re.compile(r"(?i)(?:(?:pmids?\W*|\S*pubmed\.ncbi\.nlm\.nih\.gov/)?\d{1,15}\b/?[\s,;]*+)++")
 _DOI = re.compile(r"(?i)(?:https?://(?:dx\.)?doi\.org/|doi:?\s*)?(10\.\d{4,}/\S+)")
+_PMC_ID = re.compile(r"(?i)(?:pmcid\W*|\S*/articles/)?PMC ?(\d{4,12})/?")
 # From the surest separator to those that also stand inside names.
 _BETWEEN_GENES = r"\s*[,;|+&]\s*|\s+(?:and|with|binds|[-–—])\s+", r"[\s,;]+", r"[-–—/:]"
 _GREEK = {unicodedata.name(letter).split()[-1].lower(): letter for letter in "αβγδεζηθκμσω"}
 
 
 class Meaning(NamedTuple):
-    kind: Literal["partners_of", "among", "ids", "doi", "words"]
+    kind: Literal["partners_of", "among", "ids", "doi", "pmc", "words"]
     """The parameter of /network or /articles that takes `value`."""
     value: str
 
@@ -35,6 +36,8 @@ def meaning_of(query: str, genes: GeneIndex, is_mentioned: Callable[[str], bool]
         return Meaning("ids", ",".join(re.findall(r"\d+", query)))
     if doi := _DOI.fullmatch(query):
         return Meaning("doi", doi[1])
+    if pmc := _PMC_ID.fullmatch(query):
+        return Meaning("pmc", f"PMC{pmc[1]}")
 
     def is_known(name: str) -> bool:
         found = resolve([name], genes)
@@ -48,9 +51,11 @@ def meaning_of(query: str, genes: GeneIndex, is_mentioned: Callable[[str], bool]
     return Meaning("words", query)
 
 
-def with_doi(snapshot: Snapshot, doi: str) -> list[int]:
+def with_id(snapshot: Snapshot, column: Literal["doi", "pmc"], value: str) -> list[int]:
     with sql.connect(snapshot, ["documents"]) as connection:
-        found = connection.execute("select record_id from documents where lower(doi) = lower(?)", [doi])
+        found = connection.execute(
+            f"select record_id from documents where lower({column}) = lower(?)", [value]
+        )
         return [record_id for (record_id,) in found.fetchall()]
 
 

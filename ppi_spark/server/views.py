@@ -109,13 +109,13 @@ def page_routes(answers: Answers) -> APIRouter:
         site = Site(
             request.state.curator,
             "Decided" if query.decided_by else "",
-            query.words or query.doi or query.ids,
+            query.words or query.doi or query.pmc or query.ids,
             [everywhere] * found.only_promising,
             share if share in answers.team.curators else "",
         )
         notices = ["Only the articles that may report an interaction were searched."] * found.only_promising
         if not len(found.articles):
-            status = 404 if query.ids or query.doi else 200
+            status = 404 if query.ids or query.doi or query.pmc else 200
             return message(
                 site, found.title, " ".join(["No article was found.", *notices]), status, site.others
             )

@@ -105,7 +105,7 @@ def test_a_corrected_pair_is_found_under_its_new_partner_only(cli, store, decide
     assert edges(cli, store, "--partners-of=SMAD3") == {"SMAD2 SMAD3": [5]}
     assert edges(cli, store, "--partners-of=SMAD4") == {}
     assert edges(cli, store, "--accepted") == {"SMAD2 SMAD3": [5], "Trp53 NOVEL1": [3]}
-    assert "corrected partners have no id" in cli("export", "network", "--store", store).err
+    assert "corrected to NOVEL1, which names no" in cli("export", "network", "--store", store).err
 
 
 def test_accepted_pairs_export_as_mitab(cli, store, decide, tmp_path):

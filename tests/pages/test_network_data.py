@@ -95,6 +95,6 @@ def test_the_demo_page_has_the_tables_edges_from_files_and_from_a_store(cli, sto
         names, edges = [gene["name"] for gene in data["genes"]], data["edges"]
         assert [(names[edge["a"]], names[edge["b"]], edge["score"]) for edge in edges] == table
         assert len(edges) >= 20
-        assert all(any(edge[mark] for edge in edges) for mark in ("new", "articles_against", "enzyme"))
+        assert all(any(edge[mark] for edge in edges) for mark in ("new", "articles_against", "enzymes"))
         assert all(article["title"] for article in data["articles"].values())
         assert [gene["asked"] for gene in data["coverage"]] == ["TP53", "MDM2", "BRCA1"]

@@ -139,3 +139,13 @@ def test_it_passes_the_accessibility_check(browse, small, scheme, width):
     results = axe.run(tab)
     assert not results.violations_count, results.generate_report()
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_filter_on_a_type_draws_that_type(browse, tmp_path):
+    rows = [claim(pmid, "PLK3", "TP53", "binds") for pmid in (1, 2)]
+    rows.append(claim(3, "PLK3", "TP53", "phosphorylates", type="phosphorylation", enzyme="a"))
+    (tmp_path / "a.html").write_text(page(rows).html(), "utf-8")
+    tab = browse(tmp_path / "a.html")
+    assert not tab.locator("#drawing .head").count()
+    tab.select_option("#type", "phosphorylation")
+    assert tab.locator("#drawing .phosphorylation .head").count() == 1

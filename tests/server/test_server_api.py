@@ -36,6 +36,7 @@ def test_the_search_box_tells_genes_pairs_ids_and_words_apart(serve):
         " PMID: 3, 4": ("ids", "3,4"),
         "https://pubmed.ncbi.nlm.nih.gov/3/": ("ids", "3"),
         "https://doi.org/10.1000/a-b": ("doi", "10.1000/a-b"),
+        "PMCID: pmc13901": ("pmc", "PMC13901"),
         '"TP53"': ("words", '"TP53"'),
         "TP53 hip replacement": ("words", "TP53 hip replacement"),
         "../mirror/genes.txt": ("words", "../mirror/genes.txt"),

@@ -183,6 +183,8 @@ def _pair(given: dict[str, Any] | list[str]) -> dict[str, Any]:
         return given
     if not isinstance(given, list) or len(given) < 2:
         raise ValueError(f"{given!r} is not a list of two names")
+    if unknown := [name for name in given[2:] if type_named(name) == "modification" != name.lower()]:
+        raise ValueError(f"{unknown[0]!r} is not one of the types {', '.join(TYPES)}")
     return {"a": given[0], "b": given[1], "types": given[2:]}
 
 

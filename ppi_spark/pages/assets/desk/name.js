@@ -13,6 +13,7 @@ class NameDialog {
     this.browser = new Shelf(`ppi-spark-2/${page.desk}/name/`);
     this.tab = new Shelf(this.browser.prefix, "sessionStorage");
     this.key = page.curator.toLowerCase();
+    this.isServed = Boolean(page.served);
     this.isFixed = control("curator").disabled = Boolean(page.served?.signedIn);
     this.take((!this.isFixed && this.tab.get(this.key)) || page.curator || this.browser.get(this.key)?.name || "");
     byId("curator").addEventListener("click", () => this.ask());
@@ -62,7 +63,8 @@ class NameDialog {
   take(name) {
     this.ledger.curator = name;
     this.ledger.adoptOld();
-    if (name) this.tab.set(this.key, name);
+    // The server's other pages are for nobody in particular, and go on under the same name.
+    if (name) for (const key of this.isServed ? [this.key, ""] : [this.key]) this.tab.set(key, name);
     byId("curator").textContent = name || "Give your name";
   }
 }

@@ -70,7 +70,9 @@ class ArticleList {
   row(article) {
     const score = element("span", "score", this.score(article).toFixed(2));
     score.style.setProperty("--score", String(this.score(article)));
-    const pairs = new Set(article.pairs.map((pair) => pair.partners.map(({ name }) => name).sort().join(" – ")));
+    const named = (/** @type {Pair} */ { partners, flags }) =>
+      partners.map(({ name }) => name).sort().join(" – ") + (flags.includes("negated") ? " (denied)" : "");
+    const pairs = new Set(article.pairs.map(named));
     const source = element("span", "source", this.page.ofPairs ? [...pairs].join(", ") : article.source);
     const details = element("span", "details", source, ...markChips(article, this.page));
     const row = element("li", "", score, element("span", "title", article.title || "(no title)"), details);

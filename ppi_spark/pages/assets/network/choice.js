@@ -11,6 +11,10 @@ const pairName = (edge) => partners(edge).map((gene) => gene.label).join(" – "
 /** @type {(edge: Edge) => string[]} */
 const edgeMarks = (edge) =>
   [edge.news ?? "", edge.new ? "new" : "", edge.articles_against ? "disputed" : "", edge.cited ? "only cited" : ""].filter(Boolean);
+/** @type {(edge: Edge) => string} The type that the reader filters by, or else the most often stated. */
+const shownType = ({ types }) => types.find((type) => type === control("type").value) ?? types[0];
+/** @type {(edge: Edge | undefined) => string | undefined} */
+const shownEnzyme = (edge) => edge?.enzymes[shownType(edge)];
 /** @type {(score: number) => string} Rounded down, so that it agrees with the slider. */
 const scoreText = (score) => (Math.floor(score * 100 + 1e-6) / 100).toFixed(2);
 
@@ -19,7 +23,8 @@ let geneNames;
 
 /** Each gene's symbol, its ids, and the names that the sentences call it by. */
 function readGeneNames() {
-  const names = data.genes.map(({ name, label, gene_id, uniprot }) => new Set([name, label, `${gene_id ?? ""}`, uniprot ?? ""]));
+  const names = data.genes.map(({ name, label, gene_id, uniprot, asked_as }) =>
+    new Set([name, label, `${gene_id ?? ""}`, uniprot ?? "", ...asked_as]));
   for (const { a, b, evidence } of data.edges) {
     for (const { text, spans } of evidence.slice(0, 10)) {
       const characters = [...text];

@@ -26,7 +26,7 @@ function linePath({ source, target }, lines) {
  * @param {Line} line @param {number} share
  */
 function placeOn({ source, target, edge }, share) {
-  const [from, to] = edge?.enzyme === "b" ? [target, source] : [source, target];
+  const [from, to] = shownEnzyme(edge) === "b" ? [target, source] : [source, target];
   const [start, end] = [rim(from, to), rim(to, from)];
   const [dx, dy] = [end.x - start.x, end.y - start.y];
   return `translate(${start.x + dx * share},${start.y + dy * share}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
@@ -71,7 +71,7 @@ class Drawing {
   drawLines() {
     const lines = this.scene.selectAll(".link").data(this.lines.toReversed()).enter().append("g");
     lines.attr("class", (/** @type {Line} */ { edge }) =>
-      edge ? ["link", typeClass(edge.types[0]), ...edgeMarks(edge).map(markClass)].join(" ") : "link more");
+      edge ? ["link", typeClass(shownType(edge)), ...edgeMarks(edge).map(markClass)].join(" ") : "link more");
     const edges = lines.filter((/** @type {Line} */ { edge }) => edge);
     edges.style("--width", (/** @type {{edge: Edge}} */ { edge }) => `${Math.min(4.5, 1.3 + 0.55 * Math.log2(edge.articles))}px`);
     edges.on("click", (/** @type {{edge: Edge}} */ { edge }) => d3.event.defaultPrevented || this.onEdge(edge));
@@ -79,7 +79,7 @@ class Drawing {
     edges.append("path").attr("class", "halo");
     lines.append("path").attr("class", "stroke");
     const straight = edges.filter((/** @type {Line} */ { source, target }) => source !== target);
-    const directed = straight.filter((/** @type {{edge: Edge}} */ { edge }) => edge.enzyme);
+    const directed = straight.filter((/** @type {{edge: Edge}} */ { edge }) => shownEnzyme(edge));
     directed.append("path").attr({ class: "head", d: "M8,0L-6,-6L-3,0L-6,6Z" });
     straight.filter(".disputed").append("path").attr({ class: "cross", d: "M-5,-5L5,5M-5,5L5,-5" });
   }
@@ -114,7 +114,7 @@ class Drawing {
   place() {
     this.scene.selectAll(".halo, .stroke").attr("d", (/** @type {Line} */ line) => linePath(line, this.lines));
     this.scene.selectAll(".head").attr("transform", (/** @type {Line} */ line) => placeOn(line, 0.6));
-    this.scene.selectAll(".cross").attr("transform", (/** @type {Line} */ line) => placeOn(line, line.edge?.enzyme ? 0.25 : 0.5));
+    this.scene.selectAll(".cross").attr("transform", (/** @type {Line} */ line) => placeOn(line, shownEnzyme(line.edge) ? 0.25 : 0.5));
     this.scene.selectAll(".box").attr("transform", (/** @type {Box} */ { x, y }) => `translate(${x},${y})`);
   }
 

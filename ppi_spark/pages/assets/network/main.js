@@ -62,8 +62,8 @@ async function download(extension) {
   saveFile(extension === "png" ? await asPng(content) : content, fileName(extension));
 }
 
-const present = new Set(data.edges.flatMap((edge) => [typeClass(edge.types[0]), ...edgeMarks(edge).map(markClass)]));
-if (data.edges.some((edge) => edge.enzyme)) present.add("enzyme");
+const present = new Set(data.edges.flatMap((edge) => [...edge.types.map(typeClass), ...edgeMarks(edge).map(markClass)]));
+if (data.edges.some((edge) => Object.keys(edge.enzymes).length)) present.add("enzyme");
 for (const { asked, kind } of data.genes) present.add(asked ? "asked" : "").add(kind && kind !== "protein" ? "group" : "");
 for (const key of document.querySelectorAll("[data-key]")) present.has(key.getAttribute("data-key") ?? "") || key.remove();
 

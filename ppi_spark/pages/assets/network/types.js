@@ -20,6 +20,7 @@
  * @property {?number} taxon
  * @property {?string} uniprot
  * @property {boolean} asked
+ * @property {string[]} asked_as What the reader called it, or its members
  */
 
 /**
@@ -31,7 +32,7 @@
  * @property {number} articles_hedged
  * @property {number} articles_against
  * @property {string[]} types The most often stated first
- * @property {?("a" | "b")} enzyme That of the first type
+ * @property {Record<string, "a" | "b" | undefined>} enzymes For each type, the partner that most sentences make the enzyme
  * @property {?number} first_year
  * @property {?number} last_year
  * @property {?boolean} cited No article shows it: they only cite it
