@@ -1,16 +1,16 @@
 """The one routine that computes results from a store's segments: scores, pairs, methods and mentions."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ppi_spark.formats.documents import Tally
-from ppi_spark.spark.runner import Runner, Shared
-from ppi_spark.store.files import once, write_parquet
+from ppi_spark.spark.runner import Runner, Shared, in_batches
+from ppi_spark.store.files import marker_name, once, write_each
 from ppi_spark.store.manifest import ROW_BITS, DataFile, Manifest, Segment
 from ppi_spark.store.part import Part
 from ppi_spark.store.schemas import REVISION_ID, STORED
@@ -43,7 +43,8 @@ def derive(snapshot: Snapshot, derivation: Derivation, runner: Runner, tally: Ta
     if not pending:
         return manifest
     task = partial(_work_on, manifest.data_folder, runner.share(derivation))
-    for counts in runner.map(task, _batches(pending), derivation.description, _size):
+    batches = in_batches(pending, _size, BATCH_BYTES)
+    for counts in runner.map(task, batches, derivation.description, lambda parts: _size(*parts)):
         tally.update(counts)
     files = partial(_files, manifest.data_folder, derivation)
     return manifest.with_segments(
@@ -59,21 +60,8 @@ def _files(folder: str, derivation: Derivation, segment: Segment) -> dict[str, D
     }
 
 
-def _size(parts: list[Part]) -> int:
+def _size(*parts: Part) -> int:
     return sum(part.segment.size for part in parts)
-
-
-def _batches(parts: list[Part]) -> list[list[Part]]:
-    """They depend on the segments alone, so a rerun on any cluster finds the ones that were finished."""
-    batches: list[list[Part]] = []
-    room = -1
-    for part in parts:
-        if part.segment.size > room:
-            batches.append([])
-            room = BATCH_BYTES
-        batches[-1].append(part)
-        room -= part.segment.size
-    return batches
 
 
 def _work_on(folder: str, shared: Shared[Derivation], parts: list[Part]) -> dict[str, int]:
@@ -81,17 +69,23 @@ def _work_on(folder: str, shared: Shared[Derivation], parts: list[Part]) -> dict
 
     def work() -> dict[str, Any]:
         results = derivation.compute(parts, tally := Tally())
-        for part in parts:
-            for kind, file in _files(folder, derivation, part.segment).items():
-                own = (
-                    results[kind] if len(parts) == 1 else (_of(part.segment, rows) for rows in results[kind])
-                )
-                write_parquet(own, STORED[kind], root / file.path)
+        files = [_files(folder, derivation, part.segment) for part in parts]
+        write_each(
+            (tables, STORED[kind], root / own[kind].path)
+            for kind in derivation.kinds
+            for own, *tables in zip(files, *(_by_part(rows, parts) for rows in results[kind]), strict=True)
+        )
         return dict(tally)
 
-    name = hashlib.blake2b(" ".join(part.segment.name for part in parts).encode(), digest_size=16).hexdigest()
-    return once(root / f"{folder}/{derivation.kinds[0]}/{derivation.fingerprint}/{name}.json", work)
+    name = marker_name(part.segment.name for part in parts)
+    return once(root / f"{folder}/{derivation.kinds[0]}/{derivation.fingerprint}/{name}", work)
 
 
-def _of(segment: Segment, rows: pa.Table) -> pa.Table:
-    return rows.filter(rows[REVISION_ID].to_numpy() >> ROW_BITS == segment.first_revision >> ROW_BITS)
+def _by_part(rows: pa.Table, parts: list[Part]) -> list[pa.Table]:
+    if len(parts) == 1:
+        return [rows]
+    owners = rows[REVISION_ID].to_numpy() >> ROW_BITS
+    order = np.argsort(owners, kind="stable")
+    rows, own = rows.take(order), [part.segment.first_revision >> ROW_BITS for part in parts]
+    starts, ends = (np.searchsorted(owners[order], own, side) for side in ("left", "right"))
+    return [rows[start:end] for start, end in zip(starts, ends, strict=True)]

@@ -9,11 +9,11 @@ from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import Tally
 from ppi_spark.pipeline.full_text.files import ingest_texts, split_offers
 from ppi_spark.pipeline.full_text.records import follow_records
-from ppi_spark.spark.runner import Runner, Shared
+from ppi_spark.spark.runner import Runner, Shared, in_batches
 from ppi_spark.storage import Location
 from ppi_spark.store import sources, visibility
 from ppi_spark.store.manifest import BASELINE, UPDATE, Manifest, Segment
-from ppi_spark.store.segments import RECORDS, LoadedFile, SegmentScorer, load_source
+from ppi_spark.store.segments import RECORDS, LoadedFile, SegmentScorer, load_files
 from ppi_spark.store.snapshot import Snapshot
 from ppi_spark.store.sources import Offer, Plan
 
@@ -23,6 +23,9 @@ DROPPED = "articles dropped with their baseline or reissued file"
 STAGED = "records held back until their baseline is complete"
 RELEASED = "records released from a baseline that is now complete"
 BEFORE, AFTER = "articles before", "articles now"
+
+# One task reads small files up to this size, and scores them together.
+BATCH_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -88,16 +91,21 @@ def load_sources(
     """For each file, its segments or what is wrong with it."""
     shared = runner.share(scores) if scores and offers else None
     task = partial(_try_load, root, manifest.data_folder, shared)
-    return runner.map(task, offers, "Reading files", attrgetter("size"))
+    batches = in_batches(offers, attrgetter("size"), BATCH_BYTES)
+    loaded = runner.map(task, batches, "Reading files", lambda batch: sum(offer.size for offer in batch))
+    return [outcome for batch in loaded for outcome in batch]
 
 
 def _try_load(
-    root: Location, folder: str, scores: Shared[SegmentScorer] | None, offer: Offer
-) -> LoadedFile | InputError:
+    root: Location, folder: str, scores: Shared[SegmentScorer] | None, offers: list[Offer]
+) -> list[LoadedFile | InputError]:
+    """If one of the files is bad, each is read on its own."""
     try:
-        return load_source(root, folder, offer, scores.value if scores else None)
+        return [*load_files(root, folder, offers, scores.value if scores else None)]
     except InputError as error:
-        return error
+        if len(offers) == 1:
+            return [error]
+    return [outcome for offer in offers for outcome in _try_load(root, folder, scores, [offer])]
 
 
 def _with_file(manifest: Manifest, pieces: list[Segment]) -> Manifest:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from ppi_spark.arrays import Floats32
 from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.documents import TEXT_COLUMNS, Tally
 from ppi_spark.formats.output.results import with_results
@@ -49,17 +50,23 @@ class RevisionScorer:
     def fingerprint(self) -> str:
         return self.scorer.fingerprint
 
-    def __call__(self, revisions: pa.Table, tally: Tally) -> list[pa.Table]:
+    @property
+    def threshold(self) -> float:
+        return self.scorer.threshold
+
+    def scores(self, revisions: pa.Table, tally: Tally) -> Floats32:
         """A deletion scores 0."""
-        is_record, threshold = ~revisions["deleted"].to_numpy(), self.scorer.threshold
+        is_record = ~revisions["deleted"].to_numpy()
         records = revisions if is_record.all() else revisions.select(TEXT_COLUMNS).filter(is_record)
         scores = np.zeros(len(revisions), np.float32)
         scores[is_record] = score_documents(records, self.scorer, tally)
-        return promising_first(with_scores(revisions, scores, threshold), threshold)
+        return scores
 
     def of_parts(self, parts: list[Part], tally: Tally) -> Results:
         tables = (part.read("documents", STORED["articles"].names, EVERY_REVISION) for part in parts)
-        return {"articles": self(pa.concat_tables(tables), tally)}
+        revisions = pa.concat_tables(tables)
+        articles = with_scores(revisions, self.scores(revisions, tally), self.threshold)
+        return {"articles": promising_first(articles, self.threshold)}
 
 
 def score_store(root: Location, manifest: Manifest, models: Models, runner: Runner, tally: Tally) -> Manifest:

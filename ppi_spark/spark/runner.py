@@ -4,7 +4,7 @@ import heapq
 import math
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
@@ -97,6 +97,22 @@ def balance(sizes: Sequence[int], tasks: int) -> list[list[int]]:
         shares[task].append(item)
         heapq.heapreplace(loads, (load + max(sizes[item], 1), task))
     return shares
+
+
+def in_batches(items: Iterable[Item], size: Callable[[Item], int], most: int) -> list[list[Item]]:
+    """Runs of items whose sizes add up to `most` at most, unless one alone is over it.
+
+    They depend on the items alone, so a rerun on any cluster finds the ones that were finished.
+    """
+    batches: list[list[Item]] = []
+    room = -1
+    for item in items:
+        if size(item) > room:
+            batches.append([])
+            room = most
+        batches[-1].append(item)
+        room -= size(item)
+    return batches
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ _DEFAULTS = {
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
     **{f"spark.executorEnv.{name}": str(size) for name, (_, size) in MALLOC_SETTINGS.items()},
+    # The same for Arrow's own allocator, in milliseconds.
+    "spark.executorEnv.MIMALLOC_PURGE_DELAY": "5000",
     # XGBoost's workers must all run at once. Spark would wait ten minutes for slots that never come.
     "spark.scheduler.barrier.maxConcurrentTasksCheck.interval": "1s",
     "spark.scheduler.barrier.maxConcurrentTasksCheck.maxFailures": "60",

@@ -1,13 +1,14 @@
 """Reads and writes the store's Parquet files, and remembers finished work."""
 
+import hashlib
 import json
 import math
-import os
 import re
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -32,26 +33,50 @@ _REPETITIVE = [
 ] + [f"{column}.list.element" for column in ("languages", "publication_types", "mesh")]
 # Engines skip row groups by these columns. Statistics on text would only swell the footer.
 _WITH_STATISTICS = [REVISION_ID, "record_id", "pmid", "score", "relevant", "year", "published", "entered"]
+_WRITES_AT_ONCE = 4
 _SEAL = b"CRC:"
 _HAS_SOURCE = re.compile(rf"/data/\d+/({'|'.join(STORED)}|superseded|covered|announced)/|/nights/\d+-\w+/")
 
 
 def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: Location) -> None:
     """Each table starts a row group. The file appears only if every table was written."""
-    with file.publish() as partial:
-        with pq.ParquetWriter(
-            partial,
-            schema,
-            compression="zstd",
-            compression_level=1,
-            use_dictionary=_REPETITIVE,
-            write_statistics=_WITH_STATISTICS,
-            column_encoding={REVISION_ID: "DELTA_BINARY_PACKED"},
-            write_page_checksum=True,
-        ) as writer:
-            for table in filter(len, tables):
-                writer.write_table(table, ROW_GROUP_ROWS)
-        _seal_footer(partial)
+    _publish(_encoded(tables, schema), file)
+
+
+def write_each(files: Iterable[tuple[Iterable[pa.Table], pa.Schema, Location]]) -> None:
+    """As `write_parquet` for each. The next is encoded while the last few wait for the disk or bucket."""
+    with ThreadPoolExecutor(_WRITES_AT_ONCE) as pool:
+        writes: deque[Future[None]] = deque()
+        for tables, schema, file in files:
+            writes.append(pool.submit(_publish, _encoded(tables, schema), file))
+            if len(writes) > _WRITES_AT_ONCE:
+                writes.popleft().result()
+        for write in writes:
+            write.result()
+
+
+def _encoded(tables: Iterable[pa.Table], schema: pa.Schema) -> memoryview:
+    content = pa.BufferOutputStream()
+    with pq.ParquetWriter(
+        content,
+        schema,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=_REPETITIVE,
+        write_statistics=_WITH_STATISTICS,
+        column_encoding={REVISION_ID: "DELTA_BINARY_PACKED"},
+        write_page_checksum=True,
+    ) as writer:
+        for table in filter(len, tables):
+            writer.write_table(table, ROW_GROUP_ROWS)
+    return memoryview(content.getvalue())
+
+
+def _publish(parquet: memoryview, file: Location) -> None:
+    """Parquet has checksums only for pages. The footer's goes just before it, where no reader looks."""
+    footer = parquet[-8 - int.from_bytes(parquet[-8:-4], "little") :]
+    with file.publish() as partial, partial.open("wb") as stream:
+        stream.writelines([parquet[: -len(footer)], _SEAL, zlib.crc32(footer).to_bytes(4), footer])
 
 
 @contextmanager
@@ -74,11 +99,11 @@ def read_parquet(file: Location, columns: list[str] | None = None) -> pa.Table:
         return _with_rows(parquet.read(columns), parquet.metadata.num_rows)
 
 
-def row_groups(file: Location, columns: list[str] | None = None) -> Iterator[pa.Table]:
+def row_groups(file: Location) -> Iterator[pa.Table]:
     """A file's rows, in the bounded batches in which they were written."""
     with open_parquet(file) as parquet:
         for group in range(parquet.num_row_groups):
-            yield read_group(parquet, group, columns)
+            yield read_group(parquet, group, None)
 
 
 def read_group(parquet: pq.ParquetFile, group: int, columns: list[str] | None) -> pa.Table:
@@ -113,16 +138,6 @@ def _with_rows(table: pa.Table, expected: int) -> pa.Table:
     return table
 
 
-def _seal_footer(path: Path) -> None:
-    """Parquet has checksums only for pages. The footer's goes just before it, where no reader looks."""
-    with path.open("r+b") as file:
-        file.seek(-8, os.SEEK_END)
-        start = file.seek(-8 - int.from_bytes(file.read(4), "little"), os.SEEK_END)
-        footer = file.read()
-        file.seek(start)
-        file.write(_SEAL + zlib.crc32(footer).to_bytes(4) + footer)
-
-
 def _checked_footer(file: pa.NativeFile) -> pq.FileMetaData:
     """A table that another writer made has no seal, and is taken as it is."""
     end = file.size()
@@ -133,13 +148,19 @@ def _checked_footer(file: pa.NativeFile) -> pq.FileMetaData:
     return pq.read_metadata(pa.BufferReader(tail))
 
 
+def marker_name(inputs: Iterable[str]) -> str:
+    """For the marker of one piece of work on several inputs."""
+    return hashlib.blake2b(" ".join(inputs).encode(), digest_size=16).hexdigest() + ".json"
+
+
 def once(marker: Location, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     """Do the work and record its answer last, or give the answer that an earlier run recorded.
 
     The marker's name must hold the checksum of the input and the fingerprint of the settings.
+    Dataclasses in the answer come back as dictionaries.
     """
     with suppress(InputError, ValueError):  # It is missing, or damaged.
         return json.loads(marker.read_bytes())
-    answer = work()
-    marker.write_bytes(json.dumps(answer).encode())
-    return answer
+    answer = json.dumps(work(), default=vars).encode()
+    marker.write_bytes(answer)
+    return json.loads(answer)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ppi_spark.arrays import Ids
@@ -192,8 +192,8 @@ class Manifest:
         return replace(self, segments=segments, texts=texts)
 
     def to_json(self) -> bytes:
-        plain = {"format_version": FORMAT_VERSION, **asdict(self)}
-        return json.dumps(plain | {"crc32": checksum(plain)}).encode()
+        plain = {"format_version": FORMAT_VERSION, **vars(self)}
+        return json.dumps(plain | {"crc32": checksum(plain)}, default=vars).encode()
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Manifest":
@@ -212,7 +212,7 @@ class Manifest:
 
 
 def checksum(plain: dict[str, Any]) -> int:
-    return zlib.crc32(json.dumps(plain).encode())
+    return zlib.crc32(json.dumps(plain, default=vars).encode())
 
 
 def segment_from_plain(plain: dict[str, Any]) -> Segment:

@@ -1,9 +1,10 @@
-"""Turns one source file into segments."""
+"""Turns source files into segments."""
 
 import hashlib
 import re
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,7 +18,7 @@ from ppi_spark.formats.decoding import assume_encoding
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.reading import stream_changes
 from ppi_spark.storage import Location
-from ppi_spark.store.files import once, write_parquet
+from ppi_spark.store.files import marker_name, once, write_each
 from ppi_spark.store.manifest import (
     UNSCORED,
     DataFile,
@@ -36,8 +37,8 @@ UNCHECKED = "files without an .md5 to check"
 # A whole segment must fit in a task's memory. NLM's files hold 30,000 records, and are never cut.
 SEGMENT_ROWS = 60_000
 SEGMENT_BYTES = 192 << 20
-# A smaller segment is left for the score step, which pays a model's fixed cost once for many of them.
-LEAST_SCORED_ROWS = 5000
+# Segments are scored when this much is held, so that small ones share a model's fixed cost for each call.
+_HELD_BYTES = 32 << 20
 _QUANTILES = np.linspace(0, 1, 9)
 
 
@@ -47,7 +48,10 @@ class SegmentScorer(Protocol):
     @property
     def fingerprint(self) -> str: ...
 
-    def __call__(self, revisions: pa.Table, tally: Tally) -> list[pa.Table]: ...
+    @property
+    def threshold(self) -> float: ...
+
+    def scores(self, revisions: pa.Table, tally: Tally) -> Floats32: ...
 
 
 @dataclass(frozen=True)
@@ -56,36 +60,87 @@ class LoadedFile:
     tally: Tally
 
 
-def load_source(root: Location, folder: str, offer: Offer, scores: SegmentScorer | None = None) -> LoadedFile:
-    """Check a file and write its segments under `folder`, or reuse those that an earlier run wrote."""
-    md5 = checked_md5(offer)
-    source = replace(offer.source, md5=md5)
-    stem = re.sub(r"[^\w-]", "_", source.name.partition(".")[0], flags=re.ASCII)[:60]
-    # A user's file may come back after another has overridden it, and then applies a second time.
-    name = "-".join(filter(None, (stem, md5, None if source.year else source.stamp, source.encoding)))
-    if offer.segment_name and md5 == offer.source.md5:
-        name = offer.segment_name
+@dataclass
+class _Writer:
+    """Holds segments until there are enough to score, and then writes them."""
+
+    root: Location
+    folder: str
+    scorer: SegmentScorer | None
+    tally: Tally = field(default_factory=Tally)
+    held: list[tuple[Segment, pa.Table]] = field(default_factory=list)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.scorer.fingerprint if self.scorer else UNSCORED
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}/articles/{self.fingerprint}/{name}"
+
+    def add(self, changes: pa.Table, name: str, source: SourceFile) -> Segment:
+        rows, files = len(changes), {"articles": DataFile(self.path(f"{name}.parquet"), self.fingerprint)}
+        records = rows - int(np.count_nonzero(changes["deleted"]))
+        segment = Segment(name, source, rows, records, id_quantiles(changes), changes.nbytes, files=files)
+        self.held.append((segment, as_revisions(changes, name)))
+        if sum(one.size for one, _ in self.held) >= _HELD_BYTES:
+            self.flush()
+        return segment
+
+    def flush(self) -> None:
+        files = (self.root / segment.files["articles"].path for segment, _ in self.held)
+        write_each(zip(self._row_groups(), repeat(STORED["articles"]), files))
+        self.held = []
+
+    def _row_groups(self) -> Iterable[list[pa.Table]]:
+        tables = [revisions for _, revisions in self.held]
+        if not (self.scorer and tables):
+            return ([table] for table in tables)
+        threshold, scores = self.scorer.threshold, self.scorer.scores(pa.concat_tables(tables), self.tally)
+        own = np.split(scores, np.cumsum([*map(len, tables)])[:-1])
+        return (
+            promising_first(with_scores(*one, threshold), threshold) for one in zip(tables, own, strict=True)
+        )
+
+
+def load_files(
+    root: Location, folder: str, offers: list[Offer], scorer: SegmentScorer | None
+) -> list[LoadedFile]:
+    """Check some files and write their segments under `folder`, or reuse those that an earlier run wrote."""
+    sources = [replace(offer.source, md5=checked_md5(offer)) for offer in offers]
+    names, writer = [*map(_segment_name, offers, sources)], _Writer(root, folder, scorer)
 
     def write() -> dict[str, Any]:
-        tally = Tally()
-        with assume_encoding(source.encoding, tally):
-            segments = [
-                _write_segment(changes, root, folder, f"{name}-{piece}", source, scores, tally)
-                for piece, changes in enumerate(_pieces(offer.location, tally))
-            ]
-        stored = {
-            RECORDS: sum(s.records for s in segments),
-            DELETIONS: sum(s.rows - s.records for s in segments),
-        }
-        return {"segments": [asdict(segment) for segment in segments], "tally": stored | tally}
+        files = [_read(*one, writer) for one in zip(offers, sources, names, strict=True)]
+        writer.flush()
+        files[0]["tally"] |= writer.tally
+        return {"files": files}
 
-    written = once(
-        root / f"{folder}/articles/{scores.fingerprint if scores else UNSCORED}/{name}.json", write
-    )
-    tally = Tally(written["tally"]) + Tally({UNCHECKED: int(bool(source.year) and not offer.has_checksum)})
-    return LoadedFile(
-        [replace(segment_from_plain(plain), source=source) for plain in written["segments"]], tally
-    )
+    loaded = []
+    written = once(root / writer.path(marker_name(names)), write)["files"]
+    for offer, source, file in zip(offers, sources, written, strict=True):
+        segments = [replace(segment_from_plain(plain), source=source) for plain in file["segments"]]
+        unchecked = Tally({UNCHECKED: int(bool(source.year) and not offer.has_checksum)})
+        loaded.append(LoadedFile(segments, Tally(file["tally"]) + unchecked))
+    return loaded
+
+
+def _segment_name(offer: Offer, source: SourceFile) -> str:
+    """Less the number of the piece."""
+    if offer.segment_name and source.md5 == offer.source.md5:
+        return offer.segment_name
+    stem = re.sub(r"[^\w-]", "_", source.name.partition(".")[0], flags=re.ASCII)[:60]
+    # A user's file may come back after another has overridden it, and then applies a second time.
+    return "-".join(filter(None, (stem, source.md5, None if source.year else source.stamp, source.encoding)))
+
+
+def _read(offer: Offer, source: SourceFile, name: str, writer: _Writer) -> dict[str, Any]:
+    """Give a file's pieces to the writer. Returns its segments and its counts, as a marker holds them."""
+    tally = Tally()
+    with assume_encoding(source.encoding, tally):
+        pieces = enumerate(_pieces(offer.location, tally))
+        segments = [writer.add(changes, f"{name}-{number}", source) for number, changes in pieces]
+    stored = {RECORDS: sum(s.records for s in segments), DELETIONS: sum(s.rows - s.records for s in segments)}
+    return {"segments": segments, "tally": stored | tally}
 
 
 def checked_md5(offer: Offer) -> str:
@@ -106,8 +161,9 @@ def as_revisions(changes: pa.Table, segment_name: str) -> pa.Table:
     """A segment's records and deletions as its stored articles, with no scores yet."""
     ids = first_revision(segment_name) + np.arange(len(changes))
     columns = {name: changes[name] for name in CHANGES.names} | {REVISION_ID: ids}
-    nothing = {field.name: pa.nulls(len(changes), field.type) for field in STORED["articles"]}
-    return pa.table(nothing | columns, STORED["articles"])
+    schema = STORED["articles"]
+    nothing = {one.name: pa.nulls(len(changes), one.type) for one in schema if one.name not in columns}
+    return pa.table(nothing | columns, schema)
 
 
 def with_scores(documents: pa.Table, scores: Floats32, threshold: float) -> pa.Table:
@@ -134,24 +190,3 @@ def _pieces(file: Location, tally: Tally) -> Iterator[pa.Table]:
                 held, rows, size, is_first = [], 0, 0, False
     if rows or is_first:
         yield pa.concat_tables(held)
-
-
-def _write_segment(
-    changes: pa.Table,
-    root: Location,
-    folder: str,
-    name: str,
-    source: SourceFile,
-    scores: SegmentScorer | None,
-    tally: Tally,
-) -> Segment:
-    revisions, rows = as_revisions(changes, name), len(changes)
-    tables, fingerprint = [revisions], UNSCORED
-    if scores and rows >= LEAST_SCORED_ROWS:
-        tables, fingerprint = scores(revisions, tally), scores.fingerprint
-    file = DataFile(f"{folder}/articles/{fingerprint}/{name}.parquet", fingerprint)
-    write_parquet(tables, STORED["articles"], root / file.path)
-    records = rows - int(np.count_nonzero(changes["deleted"]))
-    return Segment(
-        name, source, rows, records, id_quantiles(changes), changes.nbytes, files={"articles": file}
-    )

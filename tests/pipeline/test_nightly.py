@@ -192,17 +192,20 @@ def test_a_store_that_began_in_mid_year_does_not_announce_all_of_a_new_baseline(
     assert night() == [51, 52]
 
 
-def test_a_large_file_is_scored_as_it_is_read_and_gives_the_same_rows(mirror, cli, tmp_path, monkeypatch):
+def test_files_are_scored_as_they_are_read_together_or_alone(mirror, cli, tmp_path, monkeypatch):
     mirror.baseline(1, record(1), relevant(2), record(2), relevant(1), relevant(3), deletion(3))
     mirror.update(2, relevant(4))
     found = []
-    for least in (1, 100):
-        monkeypatch.setattr("ppi_spark.store.segments.LEAST_SCORED_ROWS", least)
-        store = tmp_path / str(least)
+    for most in (-1, 1 << 20):
+        monkeypatch.setattr("ppi_spark.pipeline.ingest.BATCH_BYTES", most)
+        store = tmp_path / str(most)
         assert "6  records scored" in cli("nightly", mirror, "--store", store, "--no-spark").err
-        assert len(list(store.glob("data/0/articles/*/*.parquet"))) == (2 if least == 1 else 4)
+        assert len(list(store.glob("data/0/articles/*/*.parquet"))) == 2
+        assert len(list(store.glob("data/0/articles/*/*.json"))) == (2 if most < 0 else 1)
         found.append(state(cli, store))
-    assert found[0] == found[1]
+    cli("ingest", mirror, "--store", store := tmp_path / "in steps", "--no-spark")
+    cli("nightly", mirror, "--store", store, "--no-spark")
+    assert found[0] == found[1] == state(cli, store)
     assert [row["pmid"] for row in found[0][0][0] if row["relevant"]] == [1, 4]
 
 
