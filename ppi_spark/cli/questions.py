@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from ppi_spark.pipeline.pair_search import PairSearch
 
 _flag = partial(panel_option, "Gene question")
+_NO_FAMILIES = (
+    "Articles that name only a gene's family, as calmodulin for CALM1, are not found without FamPlex. "
+    "`ppi-spark download-genes` gets it."
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class QuestionOptions:
     def report(self, search: "PairSearch") -> None:
         """Show the coverage of each gene. Call it after the summary."""
         from ppi_spark.formats.writing import write_tables
+        from ppi_spark.pages.pairs import about_asked
 
         if (coverage := search.coverage()) is None:
             return
@@ -62,7 +67,7 @@ class QuestionOptions:
         note("Coverage. A missing pair is not evidence that two proteins do not interact.")
         note(f"{'articles':>12}  {'with pairs':>10}  gene")
         for gene in coverage.to_pylist():
-            about = gene["note"] or f"{gene['symbol']}, gene {gene['gene_id']}, taxon {gene['taxon']}"
-            if by_family := gene["articles_by_family"]:
-                about += f"; {by_family:,} name only a family or complex that it is in: {gene['families']}"
-            note(f"{gene['articles']:>12,}  {gene['articles_with_pairs']:>10,}  {gene['asked']} ({about})")
+            counts = f"{gene['articles']:>12,}  {gene['articles_with_pairs']:>10,}"
+            note(f"{counts}  {gene['asked']} ({about_asked(gene)})")
+        if search.models.has_genes and not len(search.models.genes.dictionary.families.relations):
+            note(_NO_FAMILIES)

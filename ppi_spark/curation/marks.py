@@ -17,7 +17,7 @@ class Mark(NamedTuple):
 MARKS = {
     "retracted": Mark("retracted", "MEDLINE lists this article as retracted."),
     "below_threshold": Mark(
-        "low score", "The article is below the threshold: the model calls it not relevant."
+        "article scores low", "The article is below the threshold: the model calls it not relevant."
     ),
     "review": Mark("review", "A review or meta-analysis, by its publication type."),
     "preprint": Mark("preprint", "Not peer reviewed."),
@@ -28,7 +28,8 @@ MARKS = {
     "disputed": Mark("curators disagree", "One curator accepted it and another rejected it."),
     "pairs": Mark("protein pairs", "At least one interacting pair was found."),
     "not_searched": Mark(
-        "not searched for pairs", "This article was not searched for pairs: only the relevant ones were."
+        "not searched for pairs",
+        "Its score is below a quarter of the threshold, so the store has no pairs for it.",
     ),
     "known_pair": Mark("known pair", "One of its pairs is in the file of known interactions."),
     "new_pair": Mark("new pair", "One of its pairs is not in the file of known interactions."),

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ppi_spark.store.snapshot import Snapshot
     from ppi_spark.tagging.tagger import Tagger
 
-Lookup = Callable[[pa.ChunkedArray, list[str]], pa.Table]
+ArticleLookup = Callable[[pa.ChunkedArray, list[str]], pa.Table]
 """Gives some columns of the articles with some record ids."""
 
 UNKNOWN_TYPE = "kept: has no publication type, so it may be of an unwanted one"
@@ -142,14 +142,14 @@ class Filters:
     def apply(self, articles: pa.Table, tally: Tally) -> pa.Table:
         return articles.filter(self.mask(articles, tally)) if self else articles
 
-    def by_article(self, rows: pa.Table, lookup: Lookup, tally: Tally) -> pa.Table:
+    def by_article(self, rows: pa.Table, lookup: ArticleLookup, tally: Tally) -> pa.Table:
         """The rows, such as pairs or passages, whose articles pass."""
         if not self:
             return rows
         articles = lookup(rows["record_id"], ["record_id", *self.columns])
         return rows.filter(np.isin(rows["record_id"], self.apply(articles, tally)["record_id"]))
 
-    def on_pairs(self, pairs: pa.Table, lookup: Lookup, tally: Tally) -> pa.Table:
+    def on_pairs(self, pairs: pa.Table, lookup: ArticleLookup, tally: Tally) -> pa.Table:
         """The pairs that pass, and whose articles do."""
         return self.of_pairs.apply(self.of_articles.by_article(pairs, lookup, tally), tally)
 

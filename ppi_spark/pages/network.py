@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from ppi_spark.formats.interactions import PARTNER
 from ppi_spark.methods.ontology import terms
-from ppi_spark.pages.pairs import Row, about_partner
+from ppi_spark.pages.pairs import Row, about_asked, about_partner
 from ppi_spark.pairs.network import node_keys
 from ppi_spark.pairs.quotes import Quoted
 from ppi_spark.rendering import render
@@ -129,7 +129,5 @@ def _citation(row: Row) -> Row:
 
 
 def _coverage(row: Row) -> Row:
-    about = row["note"] or f"{row['symbol']}, {about_partner(row)}"
-    if by_family := row["articles_by_family"]:
-        about += f"; {by_family:,} name only a family or complex that it is in: {row['families']}"
-    return {name: row[name] for name in ("asked", "articles", "articles_with_pairs")} | {"about": about}
+    counts = {name: row[name] for name in ("asked", "articles", "articles_with_pairs")}
+    return counts | {"about": about_asked(row)}

@@ -90,3 +90,11 @@ def about_partner(partner: Row) -> str:
         species += " (assumed)"
     parts = kind != "protein" and kind, species, gene_id and f"gene {gene_id}", partner.get("uniprot")
     return ", ".join(str(part) for part in parts if part)
+
+
+def about_asked(gene: Row) -> str:
+    """What an entry of a gene question was taken for, from its row of the coverage."""
+    about = gene["note"] or f"{gene['symbol']}, {about_partner(gene)}"
+    if by_family := gene["articles_by_family"]:
+        about += f"; {by_family:,} name only a family or complex that it is in: {gene['families']}"
+    return about

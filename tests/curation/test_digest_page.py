@@ -94,7 +94,7 @@ def test_marks_and_filters(show):
     page = show(
         table, marks={"curated": table["pmid"].to_numpy() == 5}, interactions=pa.Table.from_pylist(pairs)
     )
-    labels = ["retracted", "title only", "review", "known pair", "low score", "already curated"]
+    labels = ["retracted", "title only", "review", "known pair", "article scores low", "already curated"]
     assert page.locator("#list .mark").all_text_contents() == labels
     page.fill("#search", "Kinase yeast")
     assert listed(page) == [1, 4]

@@ -5,7 +5,7 @@ import json
 
 import pytest
 from made_up import IRRELEVANT, Mirror, article_set, deletion, exported, record
-from made_up_genes import biogrid, gene_files, saved
+from made_up_genes import FAMPLEX, biogrid, gene_files, saved
 
 ASSAYS = (
     "Using a yeast two-hybrid screen, we identified a binding partner. Co-immunoprecipitation and GST "
@@ -149,3 +149,13 @@ def test_evaluation_counts_each_article_and_gene_once(cli, genes, tmp_path):
 def test_an_ambiguous_name_is_sought_as_typed_even_where_the_text_settles_it(cli, genes, tmp_path):
     file = saved(tmp_path, "one.xml", article_set(record(1, "ZORP9 (SORBS1) interacts with MDM2.", None)))
     assert list(counts(from_files(cli, file, *genes, "--partners-of", "ZORP9"))) == ["MDM2 SORBS1"]
+
+
+def test_a_gene_question_says_when_the_gene_files_have_no_families(cli, articles, genes, tmp_path):
+    question = "extract", articles, "--partners-of", "TP53"
+    coverage = cli(*question, *genes).err
+    assert "TP53 (TP53, human, gene " in coverage
+    assert "not found without FamPlex" in coverage
+    assert "FamPlex" not in cli(*question).err
+    groundings, relations = (saved(tmp_path, name, text) for name, text in FAMPLEX.items())
+    assert "FamPlex" not in cli(*question, *genes, "--genes", groundings, "--genes", relations).err

@@ -80,8 +80,8 @@ def test_a_damaged_file_on_spark_is_one_line(cli, spark, tmp_path):
 def test_the_sample_is_ranked_as_a_reader_would(cli, store):
     rows = exported(cli, "articles", store)
     assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
-    assert {row["pmid"] % 100 for row in rows[:6]} == {1, 2, 3, 4, 5, 13}
-    assert not any(row["relevant"] for row in rows[6:])
+    assert {row["pmid"] % 100 for row in rows if not row["relevant"]} == {6, 7, 8, 9, 10, 12}
+    assert {row["pmid"] % 100 for row in rows if row["relevant"]} >= {1, 2, 3, 4, 5, 13}
 
 
 def test_top_and_thresholds(cli, store):
@@ -137,7 +137,8 @@ def test_results_follow_revisions_deletions_and_versions(cli, tmp_path):
 
 def test_pairs_chosen_by_an_old_model_never_show_beside_new_scores(cli, store, tmp_path):
     cli("extract", "--store", store, "--no-spark")
-    replace(TriageModel.load(), threshold=1.0).save(Location.parse(tmp_path / "strict"))
+    # Pairs are sought down to a quarter of the threshold, which no article then reaches.
+    replace(TriageModel.load(), threshold=4.0).save(Location.parse(tmp_path / "strict"))
     cli("score", "--store", store, "--no-spark", "--model", tmp_path / "strict")
     assert "run `ppi-spark extract" in cli("export", "interactions", "--store", store, code=3).err
     cli("extract", "--store", store, "--no-spark")
