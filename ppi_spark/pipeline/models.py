@@ -24,6 +24,8 @@ NONE = "none"
 """In place of files: forget those that the store remembers."""
 
 _INPUTS = "inputs/"
+_FIRST_ENCODER = "62896e9974c1859a"
+"""The fingerprint of the encoder that release 0.1.0 shipped."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class Models:
         # Format 1 did not record a user's own encoder.
         scoring = self.snapshot and self.snapshot.manifest.scoring
         is_unnamed = saved.encoder == SHIPPED and rerank and not (given.rerank or given.rerank_model)
-        if is_unnamed and scoring and scoring.fingerprint != triage.scorer.fingerprint:
+        first = fingerprint_of(f"{triage.fast.fingerprint} {_FIRST_ENCODER}".encode())
+        if is_unnamed and scoring and scoring.fingerprint not in (triage.scorer.fingerprint, first):
             raise InputError(
                 "the store was reranked by an encoder of your own; name it once with --rerank-model"
             )
