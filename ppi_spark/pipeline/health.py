@@ -1,12 +1,14 @@
 """Says when a store needs a person."""
 
-import os
 import shutil
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import Any
+
+import psutil
 
 from ppi_spark.curation.decisions import DecisionLog
 from ppi_spark.store.manifest import BASELINE, UPDATE, Segment
@@ -140,7 +142,7 @@ class Health:
 
 def _disk_problems(folder: str) -> list[str]:
     found = []
-    if os.name == "posix" and os.statvfs(folder).f_flag & os.ST_RDONLY:
+    if _is_read_only(folder):
         found.append(
             "the store's filesystem is read-only here, so a night can neither run nor say that it failed"
         )
@@ -155,3 +157,11 @@ def _first_gap(segments: list[Segment]) -> int | None:
     if not any(segment.source.folder in (BASELINE, UPDATE) for segment in segments):
         return None
     return min(set(range(1, max(numbers))) - numbers, default=None)
+
+
+def _is_read_only(folder: str) -> bool:
+    """Whether the filesystem is. A user who may only read the store is no problem."""
+    path = Path(folder).resolve()
+    mounts = [one for one in psutil.disk_partitions(all=True) if path.is_relative_to(one.mountpoint)]
+    own = max(reversed(mounts), key=lambda one: len(one.mountpoint), default=None)
+    return bool(own and "ro" in own.opts.split(","))

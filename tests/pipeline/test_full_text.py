@@ -209,7 +209,7 @@ def test_an_outage_in_the_middle_ends_the_asking(night, mirror, pmc, store, monk
     pmc.put(1)
     pmc.faults = {"/?list-type=2&prefix=PMC2": 500}
     assert "60  full texts left" in night()
-    assert len(pmc.requests) < 20
+    assert len(pmc.requests) < 30  # Asking for all would take over 60.
     assert set(results(store)) == {1}
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import time_machine
@@ -142,3 +143,13 @@ def test_prometheus_text_has_a_type_and_one_number_for_each_gauge(running, night
     assert (
         dict(gauges).items() >= {"ppi_spark_problems": "1", "ppi_spark_last_nightly_succeeded": "0"}.items()
     )
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "code"), [("rw", "ro,relatime", 1), ("ro", "rw,errors=remount-ro", 0)]
+)
+def test_a_filesystem_that_has_become_read_only(running, check, store, monkeypatch, outer, inner, code):
+    mounts = {store.anchor: outer, str(store.resolve().parent): inner, f"{store}-other": "ro"}
+    listed = [SimpleNamespace(mountpoint=path, opts=options) for path, options in mounts.items()]
+    monkeypatch.setattr("psutil.disk_partitions", lambda all: listed)
+    assert ("read-only" in check(code)) == bool(code)

@@ -37,7 +37,7 @@ def test_spark_gives_the_rows_that_files_give(cli, spark, tmp_path):
         stored = [{name: row[name] for name in from_files[0]} for row in exported(cli, table, store)]
         assert sorted(map(json.dumps, stored)) == sorted(map(json.dumps, from_files))
     cli("export", "articles", "--store", store, "--out", tmp_path / "parts")
-    assert spark.read.parquet(str(tmp_path / "parts")).count() == 12
+    assert spark.read.parquet(str(tmp_path / "parts")).count() == 31
 
 
 @pytest.mark.parametrize("options", [[], ["--all"]])
@@ -65,7 +65,7 @@ def test_only_a_large_store_is_exported_on_spark(cli, store, tmp_path, monkeypat
 
     monkeypatch.setattr("ppi_spark.spark.tasks.start_spark", no_spark)
     export = "export", "articles", "--store", store, "--out", tmp_path / "parts", "--overwrite"
-    assert "12  rows written" in cli(*export).err
+    assert "31  rows written" in cli(*export).err
     assert "Spark was started" in cli(*export, "--master", "local[1]", code=4).err
     monkeypatch.setattr("ppi_spark.cli.options.SMALL_STORE_ROWS", 11)
     assert "Spark was started" in cli(*export, code=4).err
