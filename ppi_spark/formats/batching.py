@@ -11,11 +11,13 @@ from ppi_spark.formats.documents import TEXT_COLUMNS
 
 BATCH_ROWS = 8192
 BATCH_TEXT_BYTES = 4 << 20
+GENE_BATCH_BYTES = 12 << 20
+"""Finding genes works much on each distinct word and name, and a larger batch has fewer for its size."""
 
 
-def text_batches(documents: pa.Table) -> Iterator[pa.Table]:
+def text_batches(documents: pa.Table, most: int = BATCH_TEXT_BYTES) -> Iterator[pa.Table]:
     """Consecutive slices that are small enough to hand to any model."""
-    return bounded_slices(documents, text_sizes(documents), BATCH_TEXT_BYTES)
+    return bounded_slices(documents, text_sizes(documents), most)
 
 
 def text_sizes(documents: pa.Table) -> Integers:

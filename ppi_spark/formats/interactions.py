@@ -145,15 +145,12 @@ NEW = pa.field("new", pa.bool_())
 
 def evidence_ids(pairs: pa.Table) -> pa.Array:
     """A name for each row that is the same on every run and with every model, while its text stays."""
-    names = "record_id", "sentence", "sentence_start", "a_start", "b_start"
-    passages = pairs["passage"] if "passage" in pairs.column_names else pa.nulls(len(pairs))
-    ids = []
-    for record_id, *place in zip(
-        *(pairs[name].to_pylist() for name in names), passages.to_pylist(), strict=True
-    ):
-        written = " ".join(str(part) for part in place if part is not None)
-        ids.append(f"{record_id}_{blake2b(written.encode(), digest_size=4).hexdigest()}")
-    return pa.array(ids, pa.string())
+    names = "sentence", "sentence_start", "a_start", "b_start", "passage"
+    parts = (pairs[name].cast(pa.string()) for name in names if name in pairs.column_names)
+    places = pc.binary_join_element_wise(*parts, " ", null_handling="skip").cast(pa.binary())
+    digests = (blake2b(place, digest_size=4).hexdigest() for place in places.to_pylist())
+    ids = zip(pairs["record_id"].to_pylist(), digests, strict=True)
+    return pa.array([f"{record_id}_{digest}" for record_id, digest in ids], pa.string())
 
 
 def with_passage_pairs(pairs: pa.Table, of_passages: pa.Table, documents: pa.Table) -> pa.Table:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ppi_spark.arrays import Flags, Floats32, Integers
-from ppi_spark.formats.batching import joined, text_batches
+from ppi_spark.formats.batching import GENE_BATCH_BYTES, joined, text_batches
 from ppi_spark.formats.corpora.pair_corpus import Document, Pair, PairCorpus, Sentence
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.full_text.passages import has_passages
@@ -24,7 +24,7 @@ from ppi_spark.genes.index import GeneIndex
 from ppi_spark.methods.detection import VERSION
 from ppi_spark.model_folder import fingerprint_of
 from ppi_spark.pairs.candidates import BATCH_PAIRS, Candidates, Mentions, corpus_candidates, text_candidates
-from ppi_spark.pairs.features.article import triage_screen
+from ppi_spark.pairs.features.article import contact_sentences, triage_screen
 from ppi_spark.pairs.features.every import Features
 from ppi_spark.pairs.features.measures import Measured
 from ppi_spark.pairs.full_text import search_passages
@@ -84,7 +84,7 @@ class Extractor:
     ) -> pa.Table:
         """The pairs of any number of documents, with those of their columns that `schema` has."""
         tables = []
-        for batch in text_batches(documents):
+        for batch in text_batches(documents, GENE_BATCH_BYTES):
             pairs = self.extract(batch, tally, candidates)
             if has_passages(batch):
                 more = search_passages(self, batch, tally, candidates)
@@ -136,10 +136,10 @@ class Extractor:
             tables.append(pa.table(evidence | self._verdicts(scored, rows), INTERACTIONS))
         return with_sources(joined(tables, INTERACTIONS), texts or ArticleTexts.of_abstracts(tokens))
 
-    def worth_reading(self, tokens: Tokens, candidates: bool) -> Flags:
-        """Whether each sentence may give a row."""
-        if self.model.screen and not candidates:
-            return self.model.screen.sentences(tokens)
+    def worth_reading(self, tokens: Tokens, candidates: bool = False) -> Flags:
+        """Whether each sentence may give a row, to judge by its words alone."""
+        if self.model.screen and self.model.screen.needs_contact and not candidates:
+            return contact_sentences(tokens)
         return np.ones(len(tokens.sentence_offsets) - 1, bool)
 
     def extract_corpus(self, corpus: PairCorpus, tally: Tally, candidates: bool = False) -> pa.Table:
@@ -160,6 +160,8 @@ class Extractor:
         outline = Outline.of(candidates)
         passes = self.model.screen.passes(outline) if self.model.screen else np.ones(len(candidates), bool)
         if every:
+            tokens = candidates.tagged.tokens
+            passes &= self.worth_reading(tokens)[tokens.sentence_of[outline.token[outline.a]]]
             scored = self._scored(Analysis.parsed(outline, self.parser))
             return scored._replace(scores=scored.scores * passes)
         if not passes.any():

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from ppi_spark.arrays import Flags, Floats, Floats32, Integers
 from ppi_spark.logistic import probability
 from ppi_spark.model_folder import ModelFolder
-from ppi_spark.pairs.features.article import contact_sentences
 from ppi_spark.pairs.features.every import Features
 from ppi_spark.pairs.features.grams import COLUMNS
 from ppi_spark.pairs.features.measures import Measured
@@ -19,7 +18,6 @@ from ppi_spark.pairs.features.views import surface_views
 from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.storage import Location
-from ppi_spark.text.tokens import Tokens
 from ppi_spark.trees import Trees
 
 KIND, FORMAT_VERSION = "pairs", 2
@@ -37,17 +35,9 @@ class Screen(NamedTuple):
     needs_contact: bool
     """Whether the model learned of hardly any pair in a sentence without a word of contact."""
 
-    def sentences(self, tokens: Tokens) -> Flags:
-        """Whether each sentence may hold a pair, to judge by its words alone."""
-        if self.needs_contact:
-            return contact_sentences(tokens)
-        return np.ones(len(tokens.sentence_offsets) - 1, bool)
-
     def passes(self, outline: Outline) -> Flags:
-        tokens = outline.candidates.tagged.tokens
         sums = np.sum([view.dot(self.weights) for view in surface_views(outline)], axis=0)
-        passes = (sums >= self.cut) & self.sentences(tokens)[tokens.sentence_of[outline.token[outline.a]]]
-        return passes | (outline.candidates.a == outline.candidates.b)
+        return (sums >= self.cut) | (outline.candidates.a == outline.candidates.b)
 
 
 class Learners(NamedTuple):

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.formats.batching import joined, text_batches
+from ppi_spark.formats.batching import GENE_BATCH_BYTES, joined, text_batches
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.full_text.passages import has_passages
 from ppi_spark.formats.interactions import with_article_columns, with_passage_pairs
@@ -55,7 +55,7 @@ def _search(extractor: Extractor, min_score: float, parts: list[Part], tally: Ta
     for part in parts:
         records = part.read("documents", columns, Rows(min_score, superseded_too=not part.is_full_text))
         tables.append(part.with_passages(records.filter(~records["deleted"].to_numpy())))
-    batches = text_batches(pa.concat_tables(tables, promote_options="default"))
+    batches = text_batches(pa.concat_tables(tables, promote_options="default"), GENE_BATCH_BYTES)
     found = [_results(extractor, batch, tally) for batch in batches]
     return {kind: [joined((one[kind] for one in found), STORED[kind])] for kind in RESULTS}
 

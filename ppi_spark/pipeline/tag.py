@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.formats.batching import joined, text_batches
+from ppi_spark.formats.batching import GENE_BATCH_BYTES, joined, text_batches
 from ppi_spark.formats.interactions import IDENTIFICATION
 from ppi_spark.genes.index import RNA, GeneIndex
 from ppi_spark.progress import track
@@ -27,7 +27,7 @@ MENTIONS = pa.schema(
 
 def tag_documents(documents: pa.Table, tagger: Tagger, genes: GeneIndex | None = None) -> pa.Table:
     """Mentions of the five entity types. With `genes`, of proteins, families, complexes and RNA genes."""
-    batches = track(list(text_batches(documents)), "Tagging")
+    batches = track(list(text_batches(documents, GENE_BATCH_BYTES)), "Tagging")
     return joined((_mentions(batch, tagger, genes) for batch in batches), MENTIONS)
 
 

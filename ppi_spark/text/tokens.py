@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, Indices, Integers
+from ppi_spark.arrays import GOLDEN_RATIO, Flags, Indices, Integers
 from ppi_spark.formats.documents import document_text
 from ppi_spark.kernels import Bytes, Offsets, kernel, lean_kernel, text_buffers
 from ppi_spark.text.alphabet import DASH, DIGIT, LETTER, POINT, SPACE, alphabet_of, read_character
@@ -78,10 +78,16 @@ class Tokens:
 
     def covering(self, text: Integers, start: Integers, end: Integers) -> tuple[Numbers, Numbers]:
         """The runs of tokens that character spans touch. A span of white space gives an empty run."""
-        token_base, span_base = self.text_of.astype(np.int64) << 32, np.asarray(text, np.int64) << 32
-        first = np.searchsorted(token_base + self.end, span_base + start, "right")
-        stop = np.searchsorted(token_base + self.start, span_base + end)
-        return first.astype(np.int32), stop.astype(np.int32)
+        return self._count_up_to(self.end, text, start), self._count_up_to(self.start, text, end - 1)
+
+    def _count_up_to(self, places: Numbers, text: Integers, limit: Integers) -> Numbers:
+        """The first token of each text whose place is past a limit, by a binary search in all at once."""
+        low, high = self.text_firsts[text], self.text_firsts[text + 1]
+        while (is_open := low < high).any():
+            middle = (low + high) // 2
+            is_before = is_open & (places.take(middle, mode="clip") <= limit)
+            low, high = np.where(is_before, middle + 1, low), np.where(is_before, high, middle)
+        return low.astype(np.int32)
 
 
 def tokenise_documents(documents: pa.Table) -> Tokens:
@@ -107,10 +113,7 @@ def tokenise(
         data, offsets, breaks, alphabet.rows, alphabet.kinds
     )
 
-    distinct = pa.array(hashes).dictionary_encode()
-    word = distinct.indices.to_numpy(zero_copy_only=False, writable=True)
-    examples = np.empty(len(distinct.dictionary), np.int64)
-    examples[word] = np.arange(len(word))
+    word, examples = _number_words(hashes)
     words = Lexicon.of_spans(data, byte_start[examples], byte_end[examples], alphabet)
 
     text_firsts = passages[::2]
@@ -120,6 +123,34 @@ def tokenise(
         sentences = text_firsts[np.diff(text_firsts, prepend=-1) > 0]
     text_offsets = np.searchsorted(sentences, text_firsts)
     return Tokens(texts, data, byte_start, byte_end, start, end, glued, word, words, sentences, text_offsets)
+
+
+def _number_words(hashes: Hashes) -> tuple[Numbers, Offsets]:
+    """Each token's word, counted in the order of the text, and each word's first token."""
+    word, size = np.empty(len(hashes), np.int32), 1 << (len(hashes) // 8 + 1).bit_length()
+    while True:
+        examples = np.empty(size // 2, np.int64)
+        count = _number(hashes, np.full(size, -1, np.int32), np.empty(size // 2, np.uint64), examples, word)
+        if count >= 0:
+            return word, examples[:count]
+        size *= 4
+
+
+@lean_kernel
+def _number(hashes: Hashes, slots: Numbers, known: Hashes, examples: Offsets, word: Numbers) -> int:
+    """How many words there are, or -1 if the table of `slots` is too small for them."""
+    count, mask = 0, np.uint64(len(slots) - 1)
+    for token in range(len(hashes)):
+        slot = hashes[token] * GOLDEN_RATIO >> np.uint64(32) & mask
+        while slots[slot] >= 0 and known[np.uint32(slots[slot])] != hashes[token]:
+            slot = slot + np.uint64(1) & mask
+        if slots[slot] < 0:
+            if count == len(known):
+                return -1
+            slots[slot], known[count], examples[count] = count, hashes[token], token
+            count += 1
+        word[token] = slots[slot]
+    return count
 
 
 @kernel

@@ -8,12 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ppi_spark.errors import InputError
 from ppi_spark.tagging.attributes import token_attributes, word_attributes
 from ppi_spark.tagging.labels import Spans, span_transitions
 from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.tagging.templates import Line
 from ppi_spark.tagging.training.crf import chain_gradient
 from ppi_spark.tagging.training.tagger import feature_columns
+from ppi_spark.tagging.weights import WordTable
 from ppi_spark.text.tokens import tokenise
 
 MADE_UP = [
@@ -82,3 +84,19 @@ def test_span_labels():
     spans = Spans.from_labels(labels)
     found = np.column_stack([spans.first, spans.stop, spans.type])
     assert found.tolist() == [[0, 1, 0], [2, 5, 1], [5, 7, 0], [7, 9, 0], [9, 10, 1]]
+
+
+@pytest.mark.parametrize("size", [0, 1, 3, 6500])
+def test_a_word_table_finds_what_a_dict_does(size):
+    keys = np.random.default_rng(size).choice(1 << 32, 2 * size, replace=False)
+    table, rows = (
+        WordTable.build(keys[:size], np.ones(size)),
+        {key: row for row, key in enumerate(keys[:size])},
+    )
+    sought = np.append(keys, 0)
+    assert table.find(sought).tolist() == [rows.get(key, -1) for key in sought]
+
+
+def test_a_word_table_with_a_key_twice_is_damaged():
+    with pytest.raises(InputError, match="damaged"):
+        WordTable.build(np.array([5, 5]), np.ones(2)).find(np.array([5]))

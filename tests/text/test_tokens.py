@@ -157,3 +157,10 @@ def test_offsets_are_exact_in_any_text(texts):
 )
 def test_a_stop_with_no_space_after_it_may_end_a_sentence(text, count):
     assert len(tokenise(pa.array([text])).sentence_offsets) - 1 == count
+
+
+def test_a_text_in_which_no_word_comes_twice():
+    words = [f"w{number}" for number in range(3000)]
+    tokens = tokenise(pa.array([" ".join([*words, "w7"])]))
+    assert tokens.words.cased.take(tokens.word).to_pylist() == [*words, "w7"]
+    assert len(tokens.words) == len(words)

@@ -146,7 +146,7 @@ def train_parser(treebanks: Sequence[TaggedText], tagger: Tagger, tally: Tally, 
 
 def _as_table(weights: WordTable) -> NDArray[np.int8]:
     """One row a feature, found with no probing. Of two that want a row, the commoner gets it."""
-    keys, rows = weights.keys.keys[::-1], weights.rows[-2::-1]
+    keys, rows = weights.keys[::-1], weights.rows[-2::-1]
     table = np.zeros((_TABLE_ROWS, CHECK + 1), np.int8)
     table[keys >> 8 & _TABLE_ROWS - 1] = np.column_stack([rows, keys.astype(np.int8)])
     return table
