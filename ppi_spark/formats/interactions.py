@@ -153,14 +153,15 @@ def evidence_ids(pairs: pa.Table) -> pa.Array:
     return pa.array([f"{record_id}_{digest}" for record_id, digest in ids], pa.string())
 
 
-def with_passage_pairs(pairs: pa.Table, of_passages: pa.Table, documents: pa.Table) -> pa.Table:
-    """INTERACTIONS and `section`: each article's pairs of its title and abstract, then of its passages."""
-    return pa.concat_tables([_with_section(pairs, documents), of_passages]).sort_by("document")
-
-
-def _with_section(pairs: pa.Table, documents: pa.Table) -> pa.Table:
+def with_section(
+    pairs: pa.Table, documents: pa.Table, of_passages: pa.ChunkedArray | None = None
+) -> pa.Table:
+    """INTERACTIONS and `section`: the title, the abstract, or for a pair of a passage that which is given."""
     in_title = pc.less(pairs["b_start"], pc.utf8_length(documents["title"]).take(pairs["document"]))
-    return pairs.append_column("section", pc.if_else(in_title, "title", "abstract"))
+    section = pc.if_else(in_title, "title", "abstract")
+    if of_passages is not None:
+        section = pc.if_else(pairs["passage"].is_valid(), of_passages, section)
+    return pairs.append_column("section", section)
 
 
 def with_article_columns(pairs: pa.Table, documents: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -169,7 +170,7 @@ def with_article_columns(pairs: pa.Table, documents: pa.Table, schema: pa.Schema
     Passages of a full text bring their own `section`. Otherwise it is the title or the abstract.
     """
     if "section" not in (*documents.column_names, *pairs.column_names):
-        pairs = _with_section(pairs, documents)
+        pairs = with_section(pairs, documents)
     if "evidence_id" in schema.names:
         keyed = pairs.append_column("record_id", documents["record_id"].take(pairs["document"]))
         pairs = pairs.append_column("evidence_id", evidence_ids(keyed))

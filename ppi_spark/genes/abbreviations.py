@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ppi_spark.arrays import Flags
+from ppi_spark.genes.keys import Keys, name_keys, paired
 from ppi_spark.kernels import Bytes, Offsets, kernel
+from ppi_spark.tagging.labels import Spans
 from ppi_spark.text.tokens import Numbers, Tokens
 
 MAX_NAME_CHARACTERS = 200
@@ -45,6 +47,24 @@ def find_definitions(tokens: Tokens) -> Definitions:
     )
     found = (long_first >= 0) & (tokens.end[brackets - 1] - tokens.start[long_first] <= MAX_NAME_CHARACTERS)
     return Definitions(long_first[found], brackets[found].astype(np.int32), short_stop[found])
+
+
+def at_first_use(tokens: Tokens, definitions: Definitions, tagged: Spans, in_body: Flags) -> Definitions:
+    """Those of an abstract, and those at which a body first uses a name that its abstract does not define.
+
+    A body has so many brackets that some fit by chance, as in "cells with an empty vector (CAV1)".
+    """
+
+    def keys(first: Numbers, stop: Numbers) -> Keys:
+        return paired(tokens.text_of[first], name_keys(tokens.span_text(first, stop)))
+
+    short, short_keys = definitions.short_first, keys(definitions.short_first, definitions.short_stop)
+    used = tagged.where(in_body[tagged.first])
+    name = np.unique(np.append(short_keys, keys(used.first, used.stop)), return_inverse=True)[1]
+    first_use = np.full(len(name), len(tokens))
+    np.minimum.at(first_use, name, np.append(short, used.first))
+    kept = ~in_body[short] | (first_use[name[: len(short)]] == short)
+    return Definitions._make(column[kept] for column in definitions)
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import Floats, Integers, owners
+from ppi_spark.arrays import Flags, Floats, Integers, owners
 from ppi_spark.genes.keys import Keys
 from ppi_spark.genes.usage import Usage
 from ppi_spark.kernels import Offsets, kernel
@@ -33,9 +33,11 @@ def word_keys(words: Lexicon) -> Keys:
     return (words.lower_hash >> np.uint64(2)).astype(np.int64)
 
 
-def word_rows(tokens: Tokens, vocabulary: Keys) -> SparseRows:
+def word_rows(tokens: Tokens, vocabulary: Keys, left_out: Flags | None = None) -> SparseRows:
     """For each text, how often it holds each word of a vocabulary."""
     columns = Vocabulary(vocabulary).find(word_keys(tokens.words))[tokens.word]
+    if left_out is not None:
+        columns[left_out] = -1
     return count_columns(columns, tokens.text_firsts, len(vocabulary))
 
 
@@ -51,17 +53,16 @@ class Signs(NamedTuple):
     """How much it speaks of changed genes, which would be the mice's own."""
 
     @classmethod
-    def of(cls, tokens: Tokens, usage: Usage) -> "Signs":
-        rows = word_rows(tokens, usage.topic_words)
+    def of(cls, tokens: Tokens, usage: Usage, in_body: Flags) -> "Signs":
+        """The weights are those of abstracts, so the body of an article is not read."""
+        rows = word_rows(tokens, usage.topic_words, in_body)
         text, strength = owners(rows.offsets), np.log1p(rows.values)
         topics = [
             np.bincount(text, weights[rows.columns] * strength, rows.height) + weights[-1]
             for weights in usage.topic_weights.T
         ]
-        counts = [
-            np.bincount(tokens.text_of[tokens.where(tokens.words.among(words))], minlength=rows.height)
-            for words in (_GRAFTS, _MUTANTS)
-        ]
+        places = (tokens.where(tokens.words.among(words)) for words in (_GRAFTS, _MUTANTS))
+        counts = [np.bincount(tokens.text_of[some], ~in_body[some], rows.height) for some in places]
         return cls(*topics, *np.log1p(counts))
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import Integers, among
-from ppi_spark.genes.abbreviations import Definitions, find_definitions
+from ppi_spark.arrays import Flags, Integers, among
+from ppi_spark.genes.abbreviations import Definitions, at_first_use, find_definitions
 from ppi_spark.genes.aliases import Groups, group_names
 from ppi_spark.genes.dictionary import GeneDictionary
 from ppi_spark.genes.families import SHORT_NAME, Families
@@ -26,8 +26,12 @@ class FoundNames(NamedTuple):
     spellings: Spellings
 
     @classmethod
-    def of(cls, tokens: Tokens, tagged: Spans, dictionary: GeneDictionary) -> "FoundNames":
+    def of(
+        cls, tokens: Tokens, tagged: Spans, dictionary: GeneDictionary, in_body: Flags | None = None
+    ) -> "FoundNames":
         definitions = find_definitions(tokens)
+        if in_body is not None:
+            definitions = at_first_use(tokens, definitions, tagged, in_body)
         names = find_names(tokens, tagged, definitions, dictionary)
         groups = group_names(tokens, names, definitions, dictionary)
         return cls(tokens, definitions, names, groups, Spellings.of(dictionary, names, groups))

@@ -50,7 +50,7 @@ RNA = "RNA"
 """The `kind` of a microRNA or another non-coding RNA, which is no partner."""
 
 # Part of the fingerprint: raise it when a change gives other ids, so that stores extract again.
-_METHOD_VERSION = 4
+_METHOD_VERSION = 5
 # A species' file also has a few genes of its subspecies.
 _LEAST_SHARE_OF_GENES = 0.01
 # That of models which record none.
@@ -131,12 +131,21 @@ class GeneIndex:
             .to_pylist()
         )
 
-    def mentions(self, tagged: "Tagged", mesh: pa.ChunkedArray | None = None, rna: bool = False) -> pa.Table:
-        """The MENTIONS of a batch of texts. Their MeSH headings, if given, help to tell the species."""
+    def mentions(
+        self,
+        tagged: "Tagged",
+        mesh: pa.ChunkedArray | None = None,
+        rna: bool = False,
+        in_body: Flags | None = None,
+    ) -> pa.Table:
+        """The MENTIONS of a batch of texts. Their MeSH headings, if given, help to tell the species.
+
+        Where the texts are whole articles, `in_body` marks the tokens that follow each abstract.
+        """
         dictionary = self.dictionary
-        found = FoundNames.of(tagged.tokens, tagged.partners, dictionary)
+        found = FoundNames.of(tagged.tokens, tagged.partners, dictionary, in_body)
         tokens, _, names, groups, _ = found
-        gene, assumed, probability = self._chosen(found, mesh)
+        gene, assumed, probability = self._chosen(found, mesh, in_body)
         genes = dictionary.genes.select(["gene_id", "symbol", "taxon", "uniprot", "rna"])
         genes = genes.take(pa.array(gene, mask=gene == NONE))
         family = np.where(gene == NONE, found.family_rows(dictionary.families)[groups.of_mention], NONE)
@@ -171,12 +180,15 @@ class GeneIndex:
             MENTIONS
         )
 
-    def options(self, found: FoundNames, mesh: pa.ChunkedArray | None = None) -> Options:
+    def options(
+        self, found: FoundNames, mesh: pa.ChunkedArray | None = None, in_body: Flags | None = None
+    ) -> Options:
         """The genes among which `mentions` chooses."""
         tokens, _, names, groups, spellings = found
         dictionary, group = self.dictionary, groups.of_mention
         candidates = find_candidates(dictionary, tokens, names, groups, spellings)
-        species = Species.of(tokens, mesh, found.spelt_into_symbols())
+        species = Species.of(tokens, mesh, found.spelt_into_symbols(), in_body)
+        species = species.with_bodies(dictionary.has_organism)
         prefixed = spellings.prefixed(len(group))[group]
         settings = species.settings(
             names, group, prefixed, organism_number(self.taxon), dictionary.has_organism
@@ -186,17 +198,19 @@ class GeneIndex:
             candidates,
             group,
             settings,
-            Signs.of(tokens, dictionary.usage),
-            cased_as(names),
+            Signs.of(tokens, dictionary.usage, species.in_body),
+            np.where(species.in_whole_article(names), NONE, cased_as(names)),
             self.taxon,
         )
 
-    def _chosen(self, found: FoundNames, mesh: pa.ChunkedArray | None) -> tuple[Integers, Flags, np.ndarray]:
+    def _chosen(
+        self, found: FoundNames, mesh: pa.ChunkedArray | None, in_body: Flags | None
+    ) -> tuple[Integers, Flags, np.ndarray]:
         """For each mention: its gene or NONE, whether the species is assumed, and the best probability."""
         count = len(found.names.first)
         if not (count and len(self.dictionary.genes)):
             return np.full(count, NONE), np.zeros(count, bool), np.zeros(count)
-        options = self.options(found, mesh)
+        options = self.options(found, mesh, in_body)
         odds = log_odds(options.evidence, self.choice)
         option, probability = choose_genes(options, odds, self.choice.info.get("threshold", _THRESHOLD))
         return (

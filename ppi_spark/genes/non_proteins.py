@@ -59,6 +59,7 @@ def are_partners(
     # "Von Hippel-Lindau (VHL)" is a disease, and "the VHL gene" is not.
     is_other &= _share(_precedes(tokens, names.stop, "gene protein"), spelling) == 0
     is_other |= (_share(names.kind == OTHER, spelling) > 0.5) | _is_one_of(tokens, names, _VIRUSES)
+    is_other |= _follows(tokens, names.first, "we") & names.matching("^[a-z]+$")  # "We ran" has no Ran.
     return ~(is_other | is_domain | _are_tags(tokens, names, spelling) | _are_classes(tokens, names))
 
 

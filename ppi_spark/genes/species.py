@@ -1,6 +1,6 @@
 """Which organisms a text is about, and so whose genes its names may stand for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,13 @@ _DEFAULT_VOTE = 0.5
 _NAMED_DEFAULT_VOTE = 1.0
 _TITLE_VOTES = 2
 _SENTENCE_VOTES = 4
+_BODY_VOTES = 4
+# An organism of no mammal is the subject of an article only if the body names it this often.
+_FEWEST_IN_BODY = 8
+# The share of a name's mentions in a whole article by which a species beside it holds for them all.
+_OFTEN_BESIDE = 0.2
+_TOOLS = _VIRUS, NUMBERS["e-coli"]
+_LIKENESS = r"^(?:homolog|ortholog|counterpart|conserv)"
 
 
 class SpeciesEvidence(NamedTuple):
@@ -69,10 +76,16 @@ class Species:
     """For each text and organism, how often it is named."""
     is_on_yeast: Flags
     """For each text, whether yeast is its subject, and not perhaps just the host of an assay."""
+    in_body: Flags
+    """For each token, whether it is past the abstract of a whole article."""
 
     @classmethod
     def of(
-        cls, tokens: Tokens, mesh: pa.ChunkedArray | None = None, ignored: Integers | None = None
+        cls,
+        tokens: Tokens,
+        mesh: pa.ChunkedArray | None = None,
+        ignored: Integers | None = None,
+        in_body: Flags | None = None,
     ) -> "Species":
         """`mesh` has a list of headings for each text. They count only where the text names no organism.
 
@@ -81,7 +94,8 @@ class Species:
         of_token = organisms_of_tokens(tokens)
         if ignored is not None:
             of_token[ignored] = NONE
-        named = np.flatnonzero(of_token != NONE)
+        in_body = np.zeros(len(tokens), bool) if in_body is None else in_body
+        named = np.flatnonzero((of_token != NONE) & ~in_body)
         text = tokens.text_of[named]
         in_title = tokens.sentence_of[named] == tokens.text_offsets[text]
         votes = np.zeros((len(tokens.texts), UNLISTED + 1))
@@ -98,7 +112,31 @@ class Species:
             votes += organisms_in_mesh(mesh) & ~votes[:, ~_HOSTS & (_KINDS != "microbe")].any(
                 axis=1, keepdims=True
             )
-        return cls(tokens, of_token, votes, is_on_yeast)
+        return cls(tokens, of_token, votes, is_on_yeast, in_body)
+
+    def with_bodies(self, loaded: Flags) -> "Species":
+        """A body names cell lines, antibodies and homologues, so only the organism that it names most counts.
+
+        Against another that the abstract names, it counts once. A mammal without a gene file does not count,
+        as its genes go by the names of the others'.
+        """
+        if not self.in_body.any():
+            return self
+        tokens, named = self.tokens, np.flatnonzero((self.of_token != NONE) & self.in_body)
+        compares = tokens.sentences_with(tokens.where(tokens.words.matching(_LIKENESS)))
+        named = named[~compares[tokens.sentence_of[named]] & ~np.isin(self.of_token[named], _TOOLS)]
+        counts = np.zeros_like(self.votes)
+        np.add.at(counts, (tokens.text_of[named], self.of_token[named]), 1)
+        leads = counts > counts.sum(axis=1, keepdims=True) / 2
+        leads &= np.where(_KINDS == "mammal", loaded, counts >= _FEWEST_IN_BODY) & (counts > 1)
+        # The text's names tell whether yeast is its subject or a host.
+        leads[:, YEAST] |= counts[:, YEAST] >= counts.max(axis=1).clip(2)
+        is_contested = (np.where(leads, 0, self.votes)[:, ~_HOSTS] > 0).any(axis=1, keepdims=True)
+        return replace(self, votes=self.votes + np.where(is_contested, 1, _BODY_VOTES) * leads)
+
+    def in_whole_article(self, names: Names) -> Flags:
+        """Whether each mention's text has a body. There a name has one meaning, whatever its sentence."""
+        return self.in_body[self.tokens.text_firsts[self.tokens.text_of[names.first] + 1] - 1]
 
     def settings(
         self,
@@ -110,13 +148,16 @@ class Species:
     ) -> SpeciesEvidence:
         """Mentions of one thing share a `group`. `prefixed` is the organism that a prefix gives each."""
         text = self.tokens.text_of[names.first]
-        in_sentence, nearby = (one[self.tokens.sentence_of[names.first]] for one in self._in_sentences())
+        is_whole, sentence = self.in_whole_article(names), self.tokens.sentence_of[names.first]
+        in_sentence, nearby = (np.where(is_whole, NONE, one[sentence]) for one in self._in_sentences())
         _, firsts, place = np.unique(paired(text, nearby), return_index=True, return_inverse=True)
         shares = self._shares(text[firsts], nearby[firsts], default, loaded)
 
         beside = self._beside(names)
         # "Human CRY1" once in a paper on plants does not make every CRY1 in it human.
-        elsewhere = _agreed(group, beside, len(group))[group]
+        is_often = np.bincount(group, beside != NONE)[group] >= _OFTEN_BESIDE * np.bincount(group)[group]
+        telling = np.where(is_often | ~self.in_body[names.first], beside, NONE)
+        elsewhere = _agreed(group, telling, len(group))[group]
         elsewhere[loaded[elsewhere] & (shares[place, elsewhere] == 0)] = NONE
         # Nor does "yeast IQGAP1" hold for the IQGAP1 of a sentence on human cells.
         elsewhere[(in_sentence != NONE) & (elsewhere != in_sentence) & (elsewhere != _VIRUS)] = NONE

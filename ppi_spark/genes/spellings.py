@@ -57,12 +57,13 @@ def agreeing_hits(dictionary: GeneDictionary, spellings: Spellings, keys: Intege
     hit, group = by_form[hit], spellings.group[spelling]
     gene = hits.gene[hit]
     agreed = has_second_name(group, gene, np.arange(len(hit)), keys[hits.sought[hit]])
-    kept = agreed | (best_of(agreed, group) == 0)
+    # Each species by itself, as the text may rule out the one whose gene both names fit.
+    in_species = np.unique(paired(group, dictionary.taxon[gene]), return_inverse=True)[1]
+    kept = agreed | (best_of(agreed, in_species) == 0)
     # Two letters fit too many synonyms once case and Greek are ignored: `gB` is not `G-beta`.
     is_long_enough = pc.utf8_length(spellings.forms).to_numpy()[hits.sought[hit]] > SHORT_NAME
     kept &= is_long_enough | agreed | hits.same_case[hit] | (hits.kind[hit] == SYMBOL)
     # A pseudogene or a mapped trait yields to a protein: the locus ST2 to IL1RL1.
-    in_species = np.unique(paired(group, dictionary.taxon[gene]), return_inverse=True)[1]
     has_product = dictionary.coding[gene] | np.asarray(dictionary.genes["rna"])[gene]
     kept &= has_product | (best_of(kept & has_product, in_species) == 0)
     # The H of `Hdm2` or `HRAD1` says human, so such a name is not lent to another mammal's gene.

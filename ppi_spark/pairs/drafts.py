@@ -16,7 +16,7 @@ DRAFTABLE = pa.schema([*QUOTABLE, KEYED_INTERACTIONS.field("mutation"), DOCUMENT
 
 _MUTATED = ["sentence", "sentence_start", "a_start", "a_end", "b_start", "b_end", "mutation"]
 _MUTANTS = pa.schema(
-    [("row", pa.int64()), ("side", pa.string()), ("effect", pa.string()), ("position", pa.int64())]
+    [("row", pa.int64()), ("side", pa.string()), ("effect", pa.string()), ("positions", pa.list_(pa.int64()))]
 )
 _EDGES = pa.schema([("a_node", pa.int64()), ("b_node", pa.int64()), ("articles", pa.int32()), NEW])
 
@@ -39,7 +39,7 @@ _DRAFTS = f"""
         qualify method is not null or count(method) over (partition by edge, record_id, type) = 0
     ), mutated as (
         select edge, record_id, method,
-            list_sort(list(distinct struct_pack(side, effect, position, mutation, sentence))) as mutants
+            list_sort(list(distinct struct_pack(side, effect, positions, mutation, sentence))) as mutants
         from (select distinct edge, record_id, method from needed)
         join stated using (edge, record_id)
         join mutants using (row)

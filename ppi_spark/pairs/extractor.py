@@ -10,7 +10,6 @@ from ppi_spark.arrays import Flags, Floats32, Integers
 from ppi_spark.formats.batching import GENE_BATCH_BYTES, joined, text_batches
 from ppi_spark.formats.corpora.pair_corpus import Document, Pair, PairCorpus, Sentence
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.full_text.passages import has_passages
 from ppi_spark.formats.interactions import (
     CORPUS_INTERACTIONS,
     IDENTIFICATION,
@@ -18,7 +17,6 @@ from ppi_spark.formats.interactions import (
     KEYED_INTERACTIONS,
     SOURCE,
     with_article_columns,
-    with_passage_pairs,
 )
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.methods.detection import VERSION
@@ -27,14 +25,15 @@ from ppi_spark.pairs.candidates import BATCH_PAIRS, Candidates, Mentions, corpus
 from ppi_spark.pairs.features.article import contact_sentences, triage_screen
 from ppi_spark.pairs.features.every import Features
 from ppi_spark.pairs.features.measures import Measured
-from ppi_spark.pairs.full_text import search_passages
+from ppi_spark.pairs.full_text import article_pairs
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.repeats import without_repeats
 from ppi_spark.pairs.sources import with_sources
 from ppi_spark.pairs.syntax.analysis import Analysis
+from ppi_spark.pairs.syntax.mutations import spelt_out
 from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.pairs.syntax.reaction_words import BINDING, TYPE_NAMES
-from ppi_spark.pairs.syntax.reactions import nearest_reactions
+from ppi_spark.pairs.syntax.reactions import nearest_reactions, second_reactions
 from ppi_spark.storage import Location
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
@@ -85,10 +84,7 @@ class Extractor:
         """The pairs of any number of documents, with those of their columns that `schema` has."""
         tables = []
         for batch in text_batches(documents, GENE_BATCH_BYTES):
-            pairs = self.extract(batch, tally, candidates)
-            if has_passages(batch):
-                more = search_passages(self, batch, tally, candidates)
-                pairs = with_passage_pairs(pairs, more, batch)
+            pairs = article_pairs(self, batch, tally, candidates)
             tables.append(with_article_columns(pairs, batch, schema))
             tally.update({SEARCHED: len(batch), "candidate pairs" if candidates else PAIRS: len(pairs)})
         return joined(tables, schema)
@@ -134,7 +130,8 @@ class Extractor:
                 rows = distinct
             evidence = _evidence(scored.analysis.outline.candidates, genes, rows)
             tables.append(pa.table(evidence | self._verdicts(scored, rows), INTERACTIONS))
-        return with_sources(joined(tables, INTERACTIONS), texts or ArticleTexts.of_abstracts(tokens))
+        named = genes.select(["document", "name"]).append_column("start", [tokens.start[mentions.first]])
+        return with_sources(joined(tables, INTERACTIONS), texts or ArticleTexts.of_abstracts(tokens), named)
 
     def worth_reading(self, tokens: Tokens, candidates: bool = False) -> Flags:
         """Whether each sentence may give a row, to judge by its words alone."""
@@ -175,26 +172,34 @@ class Extractor:
     def _scored(self, analysis: Analysis, pairs: Integers | None = None) -> _Scored:
         features = Features.of(analysis, self.model.reads_context, pairs)
         scores = self.model.score(self.model.gram_sums(features), features.measured)
-        return _Scored(features.analysis, features.measured, scores)
+        return _Scored(features.analysis, features.measured, scores * ~features.analysis.with_bystander)
 
     def _verdicts(self, scored: _Scored, rows: Integers) -> Columns:
         """What the model and the rules say of some pairs."""
         analysis, scores = scored.analysis, scored.scores[rows]
-        outline, keyword, mutation = analysis.outline, analysis.keyword[rows], analysis.mutation[rows]
-        mutated = mutation[mutation >= 0]
-        reacts = self.model.are_reactions(scored.measured, rows)
+        outline, mutation, second = (
+            analysis.outline,
+            analysis.mutation[rows],
+            second_reactions(analysis.outline),
+        )
+        keywords = np.where(second >= 0, second, analysis.keyword)
+        keyword, reacts = (
+            keywords[rows],
+            self.model.are_reactions(scored.measured, rows) | (second[rows] >= 0),
+        )
         types = np.full(len(rows), BINDING)
-        types[reacts] = nearest_reactions(outline, analysis.keyword, rows[reacts])
+        types[reacts] = nearest_reactions(outline, keywords, rows[reacts])
+        b_acts = analysis.b_acts[rows] & (second[rows] < 0)
         return {
             "score": scores,
             "interacts": (scores >= self.threshold) & ~analysis.denied[rows],
             "type": pa.array(TYPE_NAMES).take(types),
-            "enzyme": pa.array(["a", "b"]).take(pa.array(analysis.b_acts[rows].astype(int), mask=~reacts)),
+            "enzyme": pa.array(["a", "b"]).take(pa.array(b_acts.astype(int), mask=~reacts)),
             "interaction_word": _spread(outline.spelling(keyword[keyword >= 0]), keyword >= 0),
             "negated": analysis.denied[rows],
             "speculated": analysis.speculated[rows],
             "mutation": _spread(
-                outline.candidates.tagged.tokens.span_text(mutated, mutated + 1), mutation >= 0
+                spelt_out(outline.candidates.tagged.tokens, mutation[mutation >= 0]), mutation >= 0
             ),
         }
 

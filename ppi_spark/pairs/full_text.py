@@ -1,16 +1,17 @@
-"""Pairs from the passages of full texts. Names are resolved in the whole article."""
+"""Pairs from articles, with the passages of those that have a full text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.arrays import Flags, offsets_of, ranges
+from ppi_spark.arrays import Flags, Integers, offsets_of, ranges
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.interactions import INTERACTIONS, KEYED_INTERACTIONS, with_article_columns
+from ppi_spark.formats.full_text.passages import has_passages
+from ppi_spark.formats.interactions import INTERACTIONS, KEYED_INTERACTIONS, with_section
 from ppi_spark.formats.merging import with_column
 from ppi_spark.genes.abbreviations import find_definitions
 from ppi_spark.genes.organism_words import NONE, organisms_of_tokens
@@ -27,65 +28,68 @@ if TYPE_CHECKING:
 
 SEARCHED = "full texts searched for pairs"
 
-Seen = Callable[[Tagged, pa.Table, pa.Table], Flags | None]
-"""Gets each batch's tags and mentions, and all the articles. It may return the mentions to favour."""
+Seen = Callable[[Tagged, pa.Table], Flags | None]
+"""Gets each batch's tags and mentions. It may return the mentions to favour."""
 
 
-def passage_pairs(
-    extractor: "Extractor",
-    articles: pa.Table,
-    tally: Tally,
-    schema: pa.Schema = KEYED_INTERACTIONS,
-    seen: Seen | None = None,
-) -> pa.Table:
-    """The pairs of the articles' passages alone, with those of the articles' columns that `schema` has."""
-    return with_article_columns(search_passages(extractor, articles, tally, seen=seen), articles, schema)
-
-
-def search_passages(
+def article_pairs(
     extractor: "Extractor",
     articles: pa.Table,
     tally: Tally,
     candidates: bool = False,
     seen: Seen | None = None,
 ) -> pa.Table:
-    """The same as INTERACTIONS and `section`. The `document` of pairs and mentions is the article's row."""
-    tables, rows = [], np.flatnonzero(articles["passages"].is_valid()).astype(np.int32)
+    """INTERACTIONS and `section`: each article's pairs of its title and abstract, then of its passages.
+
+    The `document` of pairs and mentions is the article's row.
+    """
+    tables = []
+    for rows, texts, tagged, mentions in _batches(extractor, articles, tally, candidates):
+        article = rows[mentions["document"]] if texts is None else rows[texts.document[mentions["document"]]]
+        favoured = seen(tagged, with_column(mentions, "document", pa.array(article))) if seen else None
+        pairs = extractor.pairs_of(tagged, mentions, tally, candidates, favoured, texts)
+        text = pairs["document"].to_numpy()
+        pairs = with_column(pairs, "document", pa.array(rows[texts.document[text] if texts else text]))
+        tables.append(with_section(pairs, articles, texts.texts["section"].take(text) if texts else None))
+    pairs = joined(tables, INTERACTIONS.append(KEYED_INTERACTIONS.field("section")))
+    return pairs.sort_by("document") if len(tables) > 1 else pairs
+
+
+def _batches(
+    extractor: "Extractor", articles: pa.Table, tally: Tally, candidates: bool
+) -> Iterator[tuple[Integers, ArticleTexts | None, Tagged, pa.Table]]:
+    """Some articles' rows, their texts if they have passages, and the texts' tags and mentions."""
+    rows = np.arange(len(articles), dtype=np.int32)
+    if not has_passages(articles):
+        yield rows, None, *extractor.mentions(articles)
+        return
+    is_whole = articles["passages"].is_valid().to_numpy()
+    if not is_whole.all():
+        yield rows[~is_whole], None, *extractor.mentions(articles.filter(~is_whole))
+    rows = rows[is_whole]
     tally[SEARCHED] += len(rows)
     for batch in article_batches(articles.take(rows)):
         texts = ArticleTexts.of(batch)
-        tokens = _only(
-            texts.tokens, _telling_sentences(texts, extractor.worth_reading(texts.tokens, candidates))
-        )
-        tagged, mentions = extractor.tagger.tag(tokens), _mentions(extractor, batch, texts, tokens)
-        text, article = tokens.text_of[mentions["first_token"]], rows[texts.document]
-        favoured = (
-            seen(tagged, with_column(mentions, "document", pa.array(article[text])), articles)
-            if seen
-            else None
-        )
-        mentions = with_column(mentions, "document", pa.array(text))
-        pairs = extractor.pairs_of(tagged, mentions, tally, candidates, favoured, texts)
-        sections = texts.texts["section"].take(pairs["document"])
-        pairs = with_column(pairs, "document", pa.array(article[pairs["document"]]))
-        tables.append(pairs.append_column("section", sections))
+        claims = extractor.worth_reading(texts.tokens, candidates)
+        tokens = _only(texts.tokens, _telling_sentences(texts, claims))
+        yield rows, texts, extractor.tagger.tag(tokens), _mentions(extractor, batch, texts, tokens)
         rows = rows[len(batch) :]
-    return joined(tables, INTERACTIONS.append(KEYED_INTERACTIONS.field("section")))
 
 
 def _mentions(extractor: "Extractor", articles: pa.Table, texts: ArticleTexts, tokens: Tokens) -> pa.Table:
-    """Those that may be partners. Each article is read as one text, so its abbreviations and species hold.
+    """Those that may be partners. Each article is read as one text, so a name means one thing in all of it.
 
-    The abstract has had its own search, and a methods section lists plasmids and antibodies.
+    A methods section lists plasmids and antibodies.
     """
     firsts = np.searchsorted(texts.document, np.arange(len(articles) + 1))
     whole = replace(tokens, texts=tokens.texts.take(firsts[:-1]), text_offsets=tokens.text_offsets[firsts])
     mesh = articles["mesh"] if "mesh" in articles.column_names else None
-    mentions = extractor.genes.mentions(extractor.tagger.tag(whole), mesh)
+    in_body = np.repeat(~texts.in_sections("abstract"), np.diff(tokens.text_firsts))
+    mentions = extractor.genes.mentions(extractor.tagger.tag(whole), mesh, in_body=in_body)
     last = mentions["end_token"].to_numpy() - 1
-    return mentions.filter(
-        ~texts.in_sections("abstract", "methods")[tokens.text_of[last]] & ~are_authors(tokens, last)
-    )
+    text = tokens.text_of[last]
+    kept = ~texts.in_sections("methods")[text] & ~(in_body[last] & are_authors(tokens, last))
+    return with_column(mentions, "document", pa.array(text)).filter(kept)
 
 
 def _telling_sentences(texts: ArticleTexts, claims: Flags) -> Flags:

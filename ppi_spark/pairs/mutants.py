@@ -16,7 +16,7 @@ _EFFECTS = {
     rf"|(?:not|no longer|\bno) (?:\w+ )?(?:{_BINDS})",
     "mutation decreasing interaction": rf"\b(?:{_WEAKENS}|defect|weak|less\b)",
 }
-_POINT = re.compile(r"[A-Za-z]{1,3}-?(\d+)[A-Za-z]{1,3}")
+_POINT = re.compile(r"\b[A-Za-z]{1,3}-?(\d+)[A-Za-z]{1,3}\b")
 _REACH = 12
 """Characters between a mutation and its protein, enough for "A's R93E mutant"."""
 _OF = re.compile(r"(?: \w+){0,2} (?:of|in|within)(?: \w+){0,2} ")
@@ -26,7 +26,8 @@ class Mutant(NamedTuple):
     side: str | None
     """None unless the mutation stands beside a partner's name."""
     effect: str
-    position: int | None
+    positions: list[int]
+    """Of the residues that are changed, if the mutation names them."""
 
 
 def mutant_of(pair: Mapping[str, Any]) -> Mutant | None:
@@ -54,6 +55,6 @@ def mutant_of(pair: Mapping[str, Any]) -> Mutant | None:
     # "R93E, but not K94A, abolished it" and "A, but not the K94A mutant, bound B" turn the verb round.
     if re.search(r"but not(?: \S+){0,3}\W?$", before):
         effect = None if effect else "mutation disrupting interaction"
-    point = _POINT.fullmatch(pair["mutation"])
+    positions = [int(number) for number in _POINT.findall(pair["mutation"])]
     owner = side if distance(found, side) <= _REACH else None
-    return Mutant(owner, effect, int(point[1]) if point else None) if effect else None
+    return Mutant(owner, effect, positions) if effect else None

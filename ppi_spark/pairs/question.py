@@ -14,8 +14,8 @@ from ppi_spark.arrays import Flags, Indices, Integers, among, distinct, ranges
 from ppi_spark.errors import InputError
 from ppi_spark.formats.batching import joined, text_batches
 from ppi_spark.formats.documents import Tally, document_text
-from ppi_spark.formats.full_text.passages import has_passages, numbered_passages
-from ppi_spark.formats.interactions import with_article_columns, with_passage_pairs
+from ppi_spark.formats.full_text.passages import numbered_passages
+from ppi_spark.formats.interactions import with_article_columns
 from ppi_spark.genes.dictionary import SYNONYM
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.keys import Keys, name_keys, paired
@@ -87,13 +87,7 @@ class GeneQuestion:
         """Extract the pairs that were asked for. Only sentences that name one of the genes are parsed."""
         tables, before = [], tally[MENTIONING]
         for _, batch in self._screened(documents):
-            tagged, mentions = extractor.mentions(batch)
-            written = with_text(mentions, tagged)
-            pairs = extractor.pairs_of(tagged, mentions, tally, favoured=self.is_asked(written))
-            if has_passages(batch):
-                more, more_written = self._in_passages(batch, extractor, tally)
-                pairs = with_passage_pairs(pairs, more, batch)
-                written = pa.concat_tables([written, *more_written])
+            pairs, written = self._search(batch, extractor, tally)
             self.count_mentions(written, "document", tally, counts)
             tables.append(
                 with_article_columns(self.matching(pairs, "document", tally, counts), batch, schema)
@@ -207,19 +201,17 @@ class GeneQuestion:
             pa.concat_arrays([others, known.names.filter(np.isin(known.name_gene, rows) & enough)])
         )
 
-    def _in_passages(
-        self, articles: pa.Table, extractor: "Extractor", tally: Tally
-    ) -> tuple[pa.Table, list[pa.Table]]:
-        """The pairs of the sentences that name an asked gene, and each batch's mentions."""
-        from ppi_spark.pairs.full_text import search_passages
+    def _search(self, articles: pa.Table, extractor: "Extractor", tally: Tally) -> tuple[pa.Table, pa.Table]:
+        """The pairs of the sentences that name an asked gene, and all the mentions."""
+        from ppi_spark.pairs.full_text import article_pairs
 
         written = []
 
-        def asked(tagged: "Tagged", mentions: pa.Table, _: pa.Table) -> Flags:
+        def asked(tagged: "Tagged", mentions: pa.Table) -> Flags:
             written.append(with_text(mentions, tagged))
             return self.is_asked(written[-1])
 
-        return search_passages(extractor, articles, tally, seen=asked), written
+        return article_pairs(extractor, articles, tally, seen=asked), pa.concat_tables(written)
 
     def _screened(self, documents: pa.Table) -> Iterator[tuple[Indices, pa.Table]]:
         """Batches of the articles that may mention an asked gene, with their places among the documents."""

@@ -8,13 +8,12 @@ import pyarrow as pa
 
 from ppi_spark.formats.batching import GENE_BATCH_BYTES, joined, text_batches
 from ppi_spark.formats.documents import Tally
-from ppi_spark.formats.full_text.passages import has_passages
-from ppi_spark.formats.interactions import with_article_columns, with_passage_pairs
+from ppi_spark.formats.interactions import with_article_columns
 from ppi_spark.formats.merging import with_column
 from ppi_spark.genes.keys import cased_keys, paired
 from ppi_spark.methods.detection import find_methods
 from ppi_spark.pairs.extractor import PAIRS, SEARCHED, Extractor
-from ppi_spark.pairs.full_text import search_passages
+from ppi_spark.pairs.full_text import article_pairs
 from ppi_spark.pairs.question import with_text
 from ppi_spark.pipeline.derive import Derivation, Results, derive
 from ppi_spark.pipeline.models import Models
@@ -61,13 +60,10 @@ def _search(extractor: Extractor, min_score: float, parts: list[Part], tally: Ta
 
 
 def _results(extractor: Extractor, articles: pa.Table, tally: Tally) -> dict[str, pa.Table]:
-    tagged, mentions = extractor.mentions(articles)
-    pairs, written = extractor.pairs_of(tagged, mentions, tally), [with_text(mentions, tagged)]
-    if has_passages(articles):
-        more = search_passages(
-            extractor, articles, tally, seen=lambda tagged, found, _: written.append(with_text(found, tagged))
-        )
-        pairs = with_passage_pairs(pairs, more, articles)
+    written: list[pa.Table] = []
+    pairs = article_pairs(
+        extractor, articles, tally, seen=lambda tagged, found: written.append(with_text(found, tagged))
+    )
     tally.update({SEARCHED: len(articles), PAIRS: len(pairs)})
     # Several revisions of a record may be among the articles, so each goes by its row.
     methods = find_methods(with_column(articles, "record_id", pa.array(np.arange(len(articles)))))

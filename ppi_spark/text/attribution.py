@@ -10,7 +10,7 @@ from ppi_spark.text.articles import ArticleTexts
 from ppi_spark.text.phrases import Phrases
 from ppi_spark.text.tokens import Tokens
 
-_OWN, _FIGURE, _KNOWN, _CITATION, _NEITHER = range(5)
+_OWN, _FIGURE, _KNOWN, _CITATION, _DESCRIBED, _NEITHER = range(6)
 _SHOWN = "{show,report,demonstrate,find,identify,describe,establish,propose,suggest,observe,characterize}"
 _BEFORE = "{previously,recently,earlier}"
 _PATTERNS = {
@@ -30,13 +30,15 @@ _PATTERNS = {
         "{previously,recently} {,we}",
         "{our,} {previous,prior,earlier,recent,past,other,several} {study,work,report,evidence,research}",
     ],
+    # In the authors' own statement, this only describes a name: "we found that the recently cloned A binds".
+    _DESCRIBED: [f"{{the,a,an}} {_BEFORE}"],
     # These compare the article's own result with an earlier one, or only say how it was done.
     _NEITHER: [
         "{consistent,agreement,line,keeping,accordance,contrast,contrary} {with,to} {a,the,our,} "
         "{previous,prior,earlier,recent} {study,work,report}",
         f"as {{previously,recently}} {_SHOWN}",
         f"as {_SHOWN} {{previously,recently}}",
-        "previously {unknown,uncharacterized,unrecognized,undescribed,unidentified,unreported}",
+        "{the,a,} previously {unknown,uncharacterized,unrecognized,undescribed,unidentified,unreported}",
     ],
     _CITATION: ["et al", "{review,reviewed} {in,by}", "{ref,refs} ."],
 }
@@ -55,7 +57,9 @@ class Attribution:
     @classmethod
     def of(cls, texts: ArticleTexts, searched: Flags | None = None) -> "Attribution":
         found = _phrases().find(texts.tokens, searched)
-        own, figures, known, named = (found.first[found.value == kind] for kind in range(_NEITHER))
+        own, figures, known, named, described = (found.first[found.value == kind] for kind in range(_NEITHER))
+        opening = texts.tokens.sentence_offsets[texts.tokens.sentence_of[described]]
+        known = np.sort(np.append(known, described[_last(own, described) < opening]))
         marks = _citation_marks(texts.tokens, ~texts.in_sections("abstract"))
         return cls(texts, own, figures, known, np.sort(np.append(named, marks)))
 
@@ -68,8 +72,10 @@ class Attribution:
         citation, figure = _next(self.citations, claim), _next(self.figures, claim)
         # In "X binds Y [12], so we asked", the citation closes the claim before the authors speak.
         closed = citation < np.minimum(stop, np.minimum(figure, _next(self.own, claim)))
+        # In "we found that X, which is known to move [12], binds Y", the citation ends what is known.
+        is_aside = (own >= start) & (_next(self.citations, known) < claim) & ~closed
         by_words = {
-            "said to be known": (known >= start) & (known > own),
+            "said to be known": (known >= start) & (known > own) & ~is_aside,
             "said to be theirs": own >= start,
             "followed by its citation": closed & (figure >= stop),
             "in a figure": _last(self.figures, stop) >= start,
@@ -90,15 +96,14 @@ class Attribution:
 
 
 def are_authors(tokens: Tokens, token: Integers) -> Flags:
-    """Whether each token is a cited author's name, as in `Li et al.` and `Li and Wu, 2004`."""
+    """Whether each token is a cited author's name, as in `Li et al.`, `Li and Wu, 2004` or `Li (2004)`."""
     words, is_year = tokens.words, _years(tokens)
     one, two, three, four = (tokens.word[np.minimum(token + step, len(tokens) - 1)] for step in range(1, 5))
-    comma, conjunction = words.among(","), words.among("and &")
-    return (
-        words.among("et")[one]
-        | (comma[one] & is_year[two])
-        | (conjunction[one] & comma[three] & is_year[four])
-    )
+    mark, with_another = words.among(", ("), words.among("and &")[one]
+    is_dated = mark[one] & is_year[two] | with_another & mark[three] & is_year[four]
+    # A protein may stand before a residue's number: "BRCA2 (2001-2050)".
+    is_dated &= words.matching(r"^[A-Z][a-z]+$", cased=True)[tokens.word[token]]
+    return words.among("et")[one] | is_dated | with_another & words.among("colleagues coworkers")[two]
 
 
 def _years(tokens: Tokens) -> Flags:

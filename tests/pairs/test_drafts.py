@@ -144,6 +144,15 @@ def test_one_stray_sentence_does_not_decide_the_type(tmp_path):
     assert ("comment", "types: binding; phosphorylation") in row[27]
 
 
+@pytest.mark.parametrize(
+    ("mutation", "feature"), [("L22Q/W23S", ("22-22,23-23", "L22Q/W23S")), ("lacking", ("?-?",))]
+)
+def test_a_feature_has_every_position_and_no_plain_word(tmp_path, mutation, feature):
+    sentence = f"A {mutation} did not bind B."
+    mutant = pair(sentence=sentence, mutation=mutation, b_start=len(sentence) - 2, b_end=len(sentence) - 1)
+    assert drafts(tmp_path, mutant)[0][36] == [("mutation disrupting interaction", *feature)]
+
+
 def test_a_family_goes_by_famplex_and_no_pairs_give_no_rows(tmp_path):
     (row,) = drafts(tmp_path, pair(None, b_gene_id=None, b_famplex="NFkappaB", b_kind="complex"))
     assert (row[1], row[21][0][2], row[8]) == ([("famplex", "NFkappaB")], "complex", [("ppi-spark", "-5")])

@@ -126,12 +126,16 @@ def _annotations(rows: pa.RecordBatch, with_novelty: bool) -> pa.Array:
 
 
 def _features(mutants: list[dict[str, Any]] | None, side: str) -> str:
-    features = (
-        f"{one['effect']}:{one['position'] or '?'}-{one['position'] or '?'}({one['mutation']})"
-        for one in mutants or ()
-        if one["side"] == side
+    return "|".join(dict.fromkeys(_feature(one) for one in mutants or () if one["side"] == side)) or "-"
+
+
+def _feature(mutant: dict[str, Any]) -> str:
+    """A plain word, such as `lacking`, is no name for a feature. The annotations quote its sentence."""
+    ranges = ",".join(f"{position}-{position}" for position in mutant["positions"]) or "?-?"
+    name = (
+        "" if mutant["mutation"][1:].islower() and mutant["mutation"].isalpha() else f"({mutant['mutation']})"
     )
-    return "|".join(dict.fromkeys(features)) or "-"
+    return f"{mutant['effect']}:{ranges}{name}"
 
 
 def _of_partner(rows: pa.RecordBatch, side: str) -> dict[str, pa.Array]:

@@ -97,6 +97,10 @@ class Analysis:
         return self._touched_by(scopes.speculation_scope(self.outline))
 
     @cached_property
+    def with_bystander(self) -> Flags:
+        return scopes.has_bystander(self.outline)
+
+    @cached_property
     def aliases(self) -> Flags:
         return scopes.are_aliases(self.outline)
 

@@ -1,11 +1,13 @@
 """Finds the mutation that a sentence ties to a pair, as in "the R93E mutant of A does not bind B"."""
 
 import numpy as np
+import pyarrow as pa
 
 from ppi_spark.arrays import Flags, Integers, ranges
 from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.text.flags import count_between, running_count
+from ppi_spark.text.tokens import Tokens
 
 _LETTER = "[ACDEFGHIKLMNPQRSTVWY]"
 _RESIDUE = "(?:Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val)"
@@ -36,6 +38,21 @@ def mutations_of(outline: Outline, keyword: Integers) -> Integers:
     best = np.full(len(outline.a), np.iinfo(np.int64).max)
     np.minimum.at(best, pair[tied], ((cost << 32) + token[unit])[tied])
     return best.astype(np.int32)  # The low half: the token, or all ones where there was none.
+
+
+def spelt_out(tokens: Tokens, token: Integers) -> pa.Array:
+    """Each mutation as it is written, with the others of its mutant: `L22Q/W23S`."""
+    is_notation, is_joint = tokens.words.matching(_NOTATION, cased=True), tokens.words.among("/ - + , :")
+    edges = []
+    for step in (-1, 1):
+        edge, rows = token.copy(), np.flatnonzero(is_notation[tokens.word[token]])
+        while len(rows):
+            joint, other = (np.clip(edge[rows] + reach * step, 0, len(tokens) - 1) for reach in (1, 2))
+            goes_on = is_joint[tokens.word[joint]] & is_notation[tokens.word[other]]
+            rows = rows[goes_on & tokens.glued[joint] & tokens.glued[np.maximum(other, edge[rows])]]
+            edge[rows] += 2 * step
+        edges.append(edge)
+    return tokens.span_text(edges[0], edges[1] + 1)
 
 
 def _mutation_tokens(outline: Outline) -> tuple[Integers, Flags]:

@@ -5,7 +5,7 @@ import numpy as np
 from ppi_spark.arrays import Flags, Integers
 from ppi_spark.kernels import lean_kernel
 from ppi_spark.pairs.syntax.cues import Cue
-from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline
+from ppi_spark.pairs.syntax.outline import FINITE_VERBS, PRONOUNS, Outline
 from ppi_spark.text.flags import count_between
 
 ALIAS_GAP = 16
@@ -37,13 +37,42 @@ def negation_scope(outline: Outline, ignored: Flags | bool = False) -> Flags:
 
 def denial_scope(outline: Outline) -> Flags:
     """As `negation_scope`, without "is not understood how A binds B" and "does not disturb their binding"."""
-    other_matter = outline.reads(_NOT_THE_INTERACTION) | outline.reads("longer")
+    other_matter = _other_matter(outline)
+    return negation_scope(outline, outline.before(other_matter) | _subjects_of(outline, other_matter))
+
+
+def has_bystander(outline: Outline) -> Flags:
+    """Whether a name of each pair is only a condition: "in the absence of C", "nor C was required"."""
+    before, after = outline.before, outline.after
+    first, last = outline.bare_lists
+    setting = after(after(outline.reads("absence presence")) & outline.reads("of"))
+    # "In the absence of C binding to A" and "in the presence of C, which binds A" go on to speak of C.
+    ends = outline.reads(", . ; )") & ~before(outline.tagged_as(f"{PRONOUNS} DT"))
+    is_condition = setting[first[outline.b]] & before(ends)[last[outline.b]]
+    needless = after(_subjects_of(outline, _other_matter(outline)))
+    needless &= before(outline.reads("nor") | outline.tagged_as(FINITE_VERBS))
+    return is_condition & (first[outline.a] != first[outline.b]) | needless[outline.a]
+
+
+def _other_matter(outline: Outline) -> Flags:
+    """The words that a negation may deny without denying an interaction, and those that lead up to them."""
+    other_matter = outline.reads(f"{_NOT_THE_INTERACTION} longer")
     passable = outline.tagged_as("RB RBR DT") | outline.reads(
         "be been well yet to appear seem significant major"
     )
     for _ in range(_NEGATION_REACH):
         other_matter |= passable & outline.before(other_matter)
-    return negation_scope(outline, outline.before(other_matter))
+    return other_matter
+
+
+def _subjects_of(outline: Outline, marked: Flags) -> Flags:
+    """The words such as `neither` that open the subject of a marked verb: "neither A nor B was required"."""
+    subjects = outline.reads("neither nor none") & ~outline.after(outline.is_keyword)
+    verbs = outline.tagged_as(FINITE_VERBS)
+    ends = np.append(np.flatnonzero(verbs | outline.reads(", ; that which") | outline.opens_sentence), 0)
+    end = ends[np.searchsorted(ends[:-1], np.flatnonzero(subjects), "right")]
+    subjects[subjects] = (verbs & marked & ~outline.opens_sentence)[end]
+    return subjects
 
 
 def is_contrasted(outline: Outline) -> Flags:
