@@ -62,7 +62,7 @@ def text_buffers(strings: pa.Array | pa.ChunkedArray) -> tuple[Bytes, Offsets]:
     return data, offsets
 
 
-def string_array(data: Bytes, offsets: Offsets) -> pa.Array:
+def string_array(data: Bytes, offsets: NDArray[np.integer]) -> pa.Array:
     """The inverse of `text_buffers`."""
     buffers = pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)
     return pa.StringArray.from_buffers(len(offsets) - 1, *buffers)

@@ -93,6 +93,8 @@ def _citations(columns: dict[str, pa.ChunkedArray], numbers: Sequence[pa.Chunked
 
 def without_placeholders(abstracts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """With null for "N/A" and its like, which a model would weigh as an abstract that says nothing."""
+    if abstracts.null_count == len(abstracts):
+        return abstracts
     # Arrow takes milliseconds to compile a pattern with Unicode's letters, so it only finds the suspects.
     is_short = pc.invert(pc.match_substring_regex(abstracts, _LONGER_THAN_PLACEHOLDERS))
     found = [*filter(_NO_ABSTRACT.fullmatch, pc.unique(abstracts.filter(is_short)).to_pylist())]

@@ -40,6 +40,7 @@ SEGMENT_BYTES = 192 << 20
 # Segments are scored when this much is held, so that small ones share a model's fixed cost for each call.
 _HELD_BYTES = 32 << 20
 _QUANTILES = np.linspace(0, 1, 9)
+_NO_CHANGES = CHANGES.empty_table()
 
 
 class SegmentScorer(Protocol):
@@ -152,9 +153,8 @@ def checked_md5(offer: Offer) -> str:
 
 
 def id_quantiles(rows: pa.Table) -> list[int]:
-    return (
-        np.quantile(rows["record_id"].to_numpy(), _QUANTILES, method="nearest").tolist() if len(rows) else []
-    )
+    ids = np.sort(rows["record_id"].to_numpy())
+    return ids[np.rint(_QUANTILES * (len(ids) - 1)).astype(int)].tolist() if len(ids) else []
 
 
 def as_revisions(changes: pa.Table, segment_name: str) -> pa.Table:
@@ -180,7 +180,7 @@ def promising_first(articles: pa.Table, threshold: float) -> list[pa.Table]:
 
 def _pieces(file: Location, tally: Tally) -> Iterator[pa.Table]:
     """A file's records and deletions, a segment's worth at a time. An empty file has one piece."""
-    held, rows, size, is_first = [CHANGES.empty_table()], 0, 0, True
+    held, rows, size, is_first = [_NO_CHANGES], 0, 0, True
     for changes in stream_changes(file, tally):
         for batch in text_batches(changes):
             held.append(batch)

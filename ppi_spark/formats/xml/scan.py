@@ -46,7 +46,7 @@ def scan(
     """
     end = depth = found = records = whole_bytes = whole_hits = 0
     for stop in stops:
-        at = np.int64(stop)
+        at = int(stop)
         if at < end:
             continue  # It is inside the last piece of markup.
         if depth == 0:
@@ -109,7 +109,7 @@ def _recalled_start_tag(
         return (
             at + length,
             at + seen[slot, _NAME_LENGTH],
-            np.int64(seen[slot, _OWN_NODE]),
+            int(seen[slot, _OWN_NODE]),
             at + seen[slot, _VALUE],
         )
     end, name_end, node, value = _start_tag(data, at + 1, paths, parent)

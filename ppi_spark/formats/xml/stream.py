@@ -25,7 +25,7 @@ from ppi_spark.kernels import Bytes, string_array
 from ppi_spark.vectors.byte_masks import WIDTH
 
 CHUNK_BYTES = 1 << 20
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 16 << 20
 MAX_RECORD_BYTES = 64 << 20
 
 _FAULTS = {
@@ -76,7 +76,7 @@ class _Batch:
         return size <= len(self.text) and self.filled + len(chunk.hits) <= len(self.field)
 
     def add(self, chunk: _Chunk) -> None:
-        ends, field, record = (own[self.filled :] for own in (self.ends, self.field, self.record))
+        ends, field, record = self.ends[self.filled :], self.field[self.filled :], self.record[self.filled :]
         added = copy_text(chunk.data, chunk.hits, self.text, ends, field, record)
         record[:added] += self.count
         self.count, self.filled = self.count + chunk.records, self.filled + added

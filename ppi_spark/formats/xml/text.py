@@ -26,7 +26,7 @@ def copy_text(
     The first goes to `text` at `ends[0]`. Each hit that has text adds its end, its field and its record,
     and is counted. `text` needs room for the hits as they stand, and WIDTH bytes more.
     """
-    written, filled = np.int64(ends[0]), np.uint64(0)
+    written, filled = int(ends[0]), 0
     for hit in range(len(hits)):
         begin = written
         at, stop = int(hits[hit, START]), int(hits[hit, END])
@@ -62,10 +62,10 @@ def copy_text(
             written += not (is_space & after_space)
             after_space = is_space
         written -= after_space and written > begin
-        fields[filled], records[filled] = hits[hit, FIELD], hits[hit, RECORD]
-        filled += np.uint64(written > begin)
-        ends[filled] = written
-    return np.int64(filled)
+        fields[np.uint64(filled)], records[np.uint64(filled)] = hits[hit, FIELD], hits[hit, RECORD]
+        filled += written > begin
+        ends[np.uint64(filled)] = written
+    return filled
 
 
 @lean_kernel
