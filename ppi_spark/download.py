@@ -40,6 +40,10 @@ class RetryError(Exception):
         self.pause = pause
 
 
+def is_url(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://"))
+
+
 def public_url(url: str) -> str:
     """The address without the password or the query, which may hold a key."""
     try:
@@ -81,20 +85,9 @@ class Downloader:
 
         return self._retrying(url, attempt)
 
-    def post(
-        self,
-        url: str,
-        form: Mapping[str, str],
-        read: Callable[[httpx.Response], Result],
-        before_try: Callable[[], None],
-    ) -> Result:
+    def post(self, url: str, form: Mapping[str, str], read: Callable[[httpx.Response], Result]) -> Result:
         """What `read` makes of an answer of any status. It raises RetryError to have another."""
-
-        def attempt() -> Result:
-            before_try()
-            return read(self._client.post(url, data=form))
-
-        return self._retrying(url, attempt)
+        return self._retrying(url, lambda: read(self._client.post(url, data=form)))
 
     def save(self, url: str, location: Location, md5: str | None = None) -> None:
         """Stream to a file, which appears only when it is whole and has the right sum."""

@@ -71,7 +71,7 @@ def fetch(
     With a key in NCBI_API_KEY it may ask 10 times a second instead of 3. --genes adds the genes' synonyms.
     """
     from ppi_spark.download import Downloader
-    from ppi_spark.formats.citations.eutils import KEY_VARIABLE, Eutils
+    from ppi_spark.formats.citations.eutils import KEY_VARIABLE, RATE, RATE_WITH_KEY, Eutils
     from ppi_spark.formats.documents import Tally
     from ppi_spark.formats.pmids import read_pmids
     from ppi_spark.formats.writing import output_suffix
@@ -86,8 +86,9 @@ def fetch(
     saving = None
     if full_text or pmc.full_text_from:
         saving = _saving(pmc, target, bool(pmids) if every_article is None else every_article, tally)
-    with Downloader() as downloader:
-        eutils = Eutils(downloader, eutils_url, email, os.environ.get(KEY_VARIABLE, "").strip())
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    with Downloader(rate=RATE_WITH_KEY if key else RATE) as downloader:
+        eutils = Eutils(downloader, eutils_url, email, key)
         if pmids:
             wanted = sorted({pmid for file in locations(pmids) for pmid in read_pmids(file, tally).tolist()})
         else:

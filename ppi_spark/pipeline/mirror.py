@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from ppi_spark.download import Downloader, NotFoundError, public_url
+from ppi_spark.download import Downloader, NotFoundError, is_url, public_url
 from ppi_spark.errors import DownloadError, InputError, PpiSparkError
 from ppi_spark.formats.documents import Tally
 from ppi_spark.progress import track
@@ -36,7 +36,7 @@ class Mirror:
 
     @property
     def is_server(self) -> bool:
-        return self.address.lower().startswith(("http://", "https://"))
+        return is_url(self.address)
 
     def __str__(self) -> str:
         return public_url(self.address) if self.is_server else Location.parse(self.address).uri

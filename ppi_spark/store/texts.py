@@ -103,9 +103,9 @@ def record_sums(records: pa.Table) -> pa.Array:
     return pa.array(map(int.from_bytes, digests), pa.int64())
 
 
-def current_texts(snapshot: Snapshot, columns: list[str], record_ids: Ids | None = None) -> pa.Table:
-    parts, rows = snapshot.parts_of("full_texts"), Rows(record_ids=record_ids)
-    return joined((part.read("full_texts", columns, rows) for part in parts), ENTRIES).select(columns)
+def current_texts(snapshot: Snapshot, columns: list[str]) -> pa.Table:
+    parts = snapshot.parts_of("full_texts")
+    return joined((part.read("full_texts", columns) for part in parts), ENTRIES).select(columns)
 
 
 def latest_texts(snapshot: Snapshot, record_ids: Ids) -> pa.Table:

@@ -1,17 +1,16 @@
 """Counts the documents that hold each term, by group, in a hash table of fixed size."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Indices
 from ppi_spark.kernels import kernel, lean_kernel
 from ppi_spark.text.rows import Terms
 from ppi_spark.text.vocabulary import home_slot
+from ppi_spark.vectors.instructions import prefetch
 
 GROUPS = 4
 
@@ -73,26 +72,8 @@ class DocumentCounter:
             raise ValueError(f"{len(keys)} terms may not fit in {self.room} free slots")
 
 
-def _prefetch_code(typing_context: Any, array: Any, place: Any) -> Any:
-    """Start loading an item into the cache, and go on without waiting for it."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        for_writing, keep_near, is_data = word(1), word(3), word(1)
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", fnty=kind)
-        builder.call(prefetch, [address, for_writing, keep_near, is_data])
-        return arguments[1]
-
-    return place(array, place), generate
-
-
-_prefetch: Any = intrinsic(_prefetch_code)
-
-
 @lean_kernel
-def _find_slot(key: int, place: int, slots: NDArray[np.void]) -> int:
+def _find_slot(key: int, place: np.uint64, slots: NDArray[np.void]) -> np.uint64:
     """From a key's home slot on, the first that holds the key or nothing."""
     while slots[place]["key"] != key and slots[place]["key"] != _EMPTY:
         place = place + np.uint64(1) & np.uint64(len(slots) - 1)
@@ -121,7 +102,7 @@ def _add(
     for document in range(len(groups)):
         number, group = documents_before + document + 1, np.uint64(groups[document])
         for at in range(offsets[document], offsets[document + 1]):
-            _prefetch(slots, home_slot(keys[np.uint64(min(at + _LOOK_AHEAD, len(keys) - 1))], bits))
+            prefetch(slots, home_slot(keys[np.uint64(min(at + _LOOK_AHEAD, len(keys) - 1))], bits))
             key = keys[np.uint64(at)]
             slot = slots[_find_slot(key, home_slot(key, bits), slots)]
             if slot["key"] == _EMPTY:
@@ -144,7 +125,7 @@ def _merge(
     new = np.empty(len(keys), np.int64)
     arrived = 0
     for at in range(len(keys)):
-        _prefetch(slots, homes[min(at + _LOOK_AHEAD, len(keys) - 1)])
+        prefetch(slots, homes[min(at + _LOOK_AHEAD, len(keys) - 1)])
         slot = slots[_find_slot(keys[at], homes[at], slots)]
         if slot["key"] == _EMPTY:
             _take_slot(slot, keys[at], size + arrived)

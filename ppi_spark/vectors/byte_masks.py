@@ -43,7 +43,9 @@ def copy(_: Any, data: Any, at: Any, target: Any, target_at: Any) -> Any:
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         found = _load(context, builder, data, *arguments[:2])
-        builder.store(found, vector_address(context, builder, target, *arguments[2:], WIDTH), align=1)
+        builder.store(
+            found, vector_address(context, builder, target, arguments[2], arguments[3], WIDTH), align=1
+        )
 
     return types.void(data, types.intp, target, types.intp), write
 
@@ -53,7 +55,7 @@ def word(_: Any, data: Any, at: Any) -> Any:
     """Eight bytes as one number."""
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        found = builder.load(vector_address(context, builder, data, *arguments, 8), align=1)
+        found = builder.load(vector_address(context, builder, data, arguments[0], arguments[1], 8), align=1)
         return builder.bitcast(found, ir.IntType(64))
 
     return types.uint64(data, types.intp), write

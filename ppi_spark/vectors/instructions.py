@@ -35,6 +35,21 @@ def count_bits(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), write
 
 
+@operation
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Start loading an item into the cache, to be written, and go on without waiting for it."""
+
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        word = cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        for_writing, keep_near, is_data = word(1), word(3), word(1)
+        function = builder.module.declare_intrinsic("llvm.prefetch", fnty=kind)
+        builder.call(function, [address, for_writing, keep_near, is_data])
+
+    return types.void(array, at), write
+
+
 def vector_address(context: Any, builder: Any, kind: Any, array: Any, at: Any, width: int) -> Any:
     """A pointer to `width` items of a contiguous array, from item `at`. It is checked if kernels are."""
     assert kind.layout == "C"

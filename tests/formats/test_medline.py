@@ -310,6 +310,22 @@ def test_bytes_that_are_not_utf8():
         read(article_set(record(1, "XX")).replace(b"XX", b"\xe9e"))
 
 
+@pytest.mark.parametrize("gap", [1, 32, 64])
+def test_the_halves_of_a_character_do_not_join_across_plain_text(gap):
+    for shift in range(32):
+        with pytest.raises(InputError, match="text that is not utf-8"):
+            read(article_set(record(1, "XX")).replace(b"XX", b"a" * shift + b"\xc3" + b"a" * gap + b"\xa9"))
+
+
+def test_tags_that_end_alike_are_not_taken_for_one_another():
+    start = '<Author Note="the same long beginning" ValidYN='
+    marks = ['"Y" End="the same ending"', '"N" End="the same ending"'] * 2
+    authors = "".join(f"{start}{mark}><LastName>{n}</LastName></Author>" for n, mark in enumerate(marks))
+    article = f"<Article><AuthorList>{authors}</AuthorList></Article>"
+    xml = f"<MedlineCitation><PMID>1</PMID>{article}</MedlineCitation>"
+    assert read(article_set(xml))[0]["authors"] == ["0", "2"]
+
+
 def test_a_pmid_must_be_a_number():
     with pytest.raises(InputError, match="the PMID '12a' is not a number"):
         read(article_set(record("12a")))

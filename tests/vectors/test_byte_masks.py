@@ -1,12 +1,14 @@
 """The vector steps, against plain loops."""
 
+import sys
+
 import numba
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppi_spark.vectors.byte_masks import WIDTH, between, copy, differing, first
+from ppi_spark.vectors.byte_masks import WIDTH, between, copy, differing, first, word
 from ppi_spark.vectors.instructions import count_bits
 
 
@@ -14,7 +16,7 @@ from ppi_spark.vectors.instructions import count_bits
 def look(data, at, low, high, target):
     copy(data, at, target, 1)
     mask = between(data, at, low, high)
-    return mask, first(mask), count_bits(mask), differing(data, at, data, 0)
+    return mask, first(mask), count_bits(mask), differing(data, at, data, 0), word(data, at)
 
 
 @given(st.binary(min_size=2 * WIDTH), st.integers(0, WIDTH), st.integers(0, 255), st.integers(0, 255))
@@ -27,6 +29,7 @@ def test_masks_agree_with_a_loop(content, at, one, other):
         min(inside, default=WIDTH),
         len(inside),
         sum(1 << place for place, byte in enumerate(window) if byte != content[place]),
+        int.from_bytes(window[:8], sys.byteorder),
     )
     assert target.tobytes() == b"\0" + window + b"\0"
 

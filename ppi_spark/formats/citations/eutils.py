@@ -22,7 +22,7 @@ SEARCH_CAP = 9999
 """PubMed lists no more than this of any one search, whatever `retstart` says."""
 
 # NCBI allows 3 requests a second, or 10 with a key. The margin is for delays on the way.
-INTERVAL, INTERVAL_WITH_KEY = 0.37, 0.11
+RATE, RATE_WITH_KEY = 2.7, 9
 SHORT_REPLY_PAUSES = (1, 2, 4, 8)
 """Seconds to wait after each reply that has none of the records that are still to come."""
 
@@ -46,13 +46,15 @@ class Records(NamedTuple):
 
 
 class Eutils:
-    """Every request is a POST, so long lists fit and the key is in no address."""
+    """Every request is a POST, so long lists fit and the key is in no address.
+
+    The downloader must keep to RATE, or to RATE_WITH_KEY.
+    """
 
     def __init__(self, downloader: Downloader, url: str, email: str | None, key: str | None) -> None:
         self._downloader, self._url, self._key = downloader, url.rstrip("/"), key
         identity = {"db": "pubmed", "tool": TOOL, "email": email, "api_key": key}
         self._identity = {name: value for name, value in identity.items() if value}
-        self._last_request = -float("inf")
 
     def search(self, term: str, most: int) -> SearchResult:
         """Every PMID that matches, in order. More than `most` is an error, never a cut."""
@@ -134,17 +136,12 @@ class Eutils:
             except (ValueError, KeyError, TypeError, AttributeError, etree.XMLSyntaxError) as error:
                 raise RetryError(self._shown(f"the answer cannot be used: {error}")) from None
 
-        return self._downloader.post(url, self._identity | request, read, self._wait)
+        return self._downloader.post(url, self._identity | request, read)
 
     def _shown(self, cause: str) -> str:
         """One short line, without markup and without the key."""
         cause = cause.replace(self._key, "...") if self._key else cause
         return " ".join(re.sub(r"<[^>]*>", " ", cause).split())[:300]
-
-    def _wait(self) -> None:
-        interval = INTERVAL_WITH_KEY if self._key else INTERVAL
-        time.sleep(max(0.0, self._last_request + interval - time.monotonic()))
-        self._last_request = time.monotonic()
 
 
 def _hits(body: bytes) -> SearchResult:

@@ -14,7 +14,7 @@ from itertools import count, islice
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlencode
 
-from ppi_spark.download import Downloader, NotFoundError, RefusedError, TooLargeError, public_url
+from ppi_spark.download import Downloader, NotFoundError, RefusedError, TooLargeError, is_url, public_url
 from ppi_spark.errors import DownloadError, InputError, MissingFileError, StorageError
 from ppi_spark.formats.full_text.jats import MAX_ARTICLE_BYTES, stream_jats
 from ppi_spark.formats.full_text.passages import Article
@@ -88,7 +88,7 @@ class Source:
 
     @property
     def is_server(self) -> bool:
-        return self.address.lower().startswith(("http://", "https://"))
+        return is_url(self.address)
 
     def __str__(self) -> str:
         return public_url(self.address).rstrip("/") if self.is_server else self.address

@@ -19,7 +19,7 @@ from ppi_spark.formats.full_text.passages import FULL_TEXTS, Article
 from ppi_spark.formats.reading import NO_TEXT, article_files, as_tables, file_records
 from ppi_spark.formats.recognition import is_full_text
 from ppi_spark.formats.tables.articles import has_text
-from ppi_spark.spark.runner import Runner
+from ppi_spark.spark.runner import Runner, in_batches
 from ppi_spark.storage import Location
 from ppi_spark.store.files import once
 from ppi_spark.store.manifest import Manifest, segment_from_plain
@@ -85,16 +85,10 @@ def ingest_texts(
 
 
 def _batches(offers: list[Offer]) -> list[list[Offer]]:
-    batches: list[list[Offer]] = []
-    room = -1
-    for offer in offers:
-        is_large = offer.size > SMALL_FILE_BYTES
-        if is_large or offer.size > room:
-            batches.append([])
-            room = -1 if is_large else BATCH_BYTES
-        batches[-1].append(offer)
-        room -= offer.size
-    return batches
+    """A large file is read alone."""
+    return in_batches(
+        offers, lambda one: one.size if one.size <= SMALL_FILE_BYTES else BATCH_BYTES + 1, BATCH_BYTES
+    )
 
 
 def _load(root: Location, folder: str, after: int, offers: list[Offer]) -> dict[str, Any]:
