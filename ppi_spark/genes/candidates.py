@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from ppi_spark.arrays import Flags, Floats, Integers
+from ppi_spark.arrays import Flags, Floats, Integers, distinct
 from ppi_spark.genes.aliases import Groups
 from ppi_spark.genes.context import shared_words
 from ppi_spark.genes.dictionary import FULL_NAME, KINDS, GeneDictionary
@@ -105,7 +105,7 @@ def find_candidates(
         dictionary.taxon[gene],
         rivals,
         evidence["same case"],
-        tokens.text_of[names.first][np.unique(groups.of_mention)],
+        tokens.text_of[names.first][distinct(groups.of_mention)],
     )
     kept = tagged | (missing < _CONTRARY)
     return CandidateGenes(group[kept], gene[kept], {name: values[kept] for name, values in evidence.items()})

@@ -26,7 +26,9 @@ class Counts(NamedTuple):
         return Counts.of(np.append(self.keys, other.keys), np.append(self.counts, other.counts))
 
     def find(self, keys: Integers) -> NDArray[np.int32]:
-        place = np.searchsorted(self.keys, keys)
+        # Keys in order are found several times as fast.
+        place, order = np.empty(len(keys), np.intp), np.argsort(keys)
+        place[order] = np.searchsorted(self.keys, keys[order])
         return np.where(np.append(self.keys, 0)[place] == keys, np.append(self.counts, 0)[place], 0)
 
 

@@ -1,7 +1,7 @@
 """Pairs of mentions that share a sentence, from running text or from a pair corpus."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +18,6 @@ from ppi_spark.text.tokens import Tokens, tokenise
 
 MAX_SENTENCE_MENTIONS = 40
 BATCH_PAIRS = 50_000
-
-
 KINDS = ["protein", "family", "complex"]
 
 
@@ -66,6 +64,9 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.a)
 
+    def only(self, pairs: Integers | Flags) -> "Candidates":
+        return replace(self, a=self.a[pairs], b=self.b[pairs])
+
 
 def text_candidates(
     tagged: Tagged, mentions: Mentions, tally: Tally, implied: bool = True, sentences: Flags | None = None
@@ -98,6 +99,11 @@ def text_candidates(
 def numbered(high: Integers, low: Integers) -> Integers:
     """Small numbers for the distinct combinations of two arrays."""
     return np.unique((high.astype(np.int64) << 32) + low, return_inverse=True)[1]
+
+
+def numbered_unordered(one: Integers, other: Integers) -> Integers:
+    """The same, whichever of the two comes first."""
+    return numbered(np.minimum(one, other), np.maximum(one, other))
 
 
 def _combinations(firsts: Integers, sizes: Integers) -> tuple[Integers, Integers]:

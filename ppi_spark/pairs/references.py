@@ -94,7 +94,7 @@ def _matches(
 ) -> Iterator[tuple[int, int]]:
     """The first and end token of each match's group, in the `telling` sentences that have a name."""
     sentences = np.flatnonzero(telling & tokens.sentences_with(first))
-    token, sentence = ranges(tokens.sentence_offsets[sentences], tokens.sentence_offsets[sentences + 1])
+    token, sentence = tokens.of_sentences(sentences)
     word, of_word = tokens.word[token], np.full(len(tokens.words), ord("."), np.uint8)
     used = np.flatnonzero(np.bincount(word))
     fit = first_fit(tokens.words.lower.take(used), list(letters.values()))

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Floats32, Integers
-from ppi_spark.pairs.candidates import Candidates, numbered
+from ppi_spark.pairs.candidates import Candidates, numbered, numbered_unordered
 from ppi_spark.pairs.syntax.analysis import Analysis
 
 _NAMED_BY_WEIGHT = r"^p\d+$"
@@ -27,7 +27,7 @@ def without_repeats(
     gene, flaws = mentions.entity.copy(), np.where(favoured[mentions.row], 0, 3)
     gene[worse] = gene[better]
     flaws[worse] += 1
-    partners = numbered(np.minimum(gene[a], gene[b]), np.maximum(gene[a], gene[b]))
+    partners = numbered_unordered(gene[a], gene[b])
     claims = numbered(2 * outline.sentence[outline.a[rows]] + analysis.denied[rows], partners)
     order = np.lexsort((-scores[rows], analysis.speculated[rows], flaws[a] + flaws[b]))
     return np.sort(rows[order[np.unique(claims[order], return_index=True)[1]]])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppi_spark.arrays import Flags
+from ppi_spark.arrays import Flags, Integers
 from ppi_spark.kernels import Bytes
 from ppi_spark.text.tokens import Numbers
 
@@ -43,6 +43,11 @@ class Spans:
 
     def where(self, kept: Flags) -> "Spans":
         return Spans(self.first[kept], self.stop[kept], self.type[kept])
+
+
+def labels_of_span(kind: int, length: int) -> Integers:
+    places = [BEGINS, *[INSIDE] * (length - 2), ENDS] if length > 1 else [SINGLE]
+    return SINGLE * kind + np.array(places)
 
 
 def span_label_count(types: int) -> int:

@@ -130,10 +130,11 @@ def are_listed(hashes: Hashes, listed: Hashes) -> Flags:
 
 def first_fit(words: pa.Array, patterns: Sequence[str]) -> Integers:
     """For each word, the first of some patterns that it fits as a whole, or -1."""
-    # Most words fit none, which one search tells.
     some = np.flatnonzero(pc.match_substring_regex(words, f"^(?:{'|'.join(patterns)})$"))
     words, fit = words.take(some), np.full(len(words), -1)
-    for number, pattern in reversed(list(enumerate(patterns))):
+    # A word that fits one of them, and none before the last, needs no search for that.
+    fit[some] = len(patterns) - 1
+    for number, pattern in reversed(list(enumerate(patterns[:-1]))):
         fit[some[pc.match_substring_regex(words, f"^(?:{pattern})$")]] = number
     return fit
 

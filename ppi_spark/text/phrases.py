@@ -40,7 +40,7 @@ class Phrases:
     """The hashes of the phrases' words. A word's number is its place in the two together."""
     starts: Vocabulary
     """The keys of every phrase's first word, first two words, and so on."""
-    values: Integers
+    values: Offsets
     """For each of those, the value of the phrase that ends there, or -1."""
 
     @classmethod

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import GOLDEN_RATIO, Flags, Indices, Integers
+from ppi_spark.arrays import GOLDEN_RATIO, Flags, Indices, Integers, ranges
 from ppi_spark.formats.documents import document_text
 from ppi_spark.kernels import Bytes, Offsets, kernel, lean_kernel, text_buffers
 from ppi_spark.text.alphabet import DASH, DIGIT, LETTER, POINT, SPACE, alphabet_of, read_character
@@ -71,6 +71,10 @@ class Tokens:
         found = np.zeros(len(self.sentence_offsets) - 1, bool)
         found[self.sentence_of[tokens]] = True
         return found
+
+    def of_sentences(self, sentences: Integers) -> tuple[Offsets, Offsets]:
+        """The tokens of some sentences, and for each the place of its sentence among those."""
+        return ranges(self.sentence_offsets[sentences], self.sentence_offsets[sentences + 1])
 
     def span_text(self, first: Integers, stop: Integers) -> pa.Array:
         """The text, as written, of runs of one token or more."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Integers
-from ppi_spark.pairs.candidates import numbered
+from ppi_spark.pairs.candidates import numbered, numbered_unordered
 from ppi_spark.pairs.syntax.analysis import KEYWORD_REACH, Analysis
 from ppi_spark.pairs.syntax.cues import Cue
 from ppi_spark.pairs.syntax.outline import FINITE_VERBS, Outline
@@ -147,7 +147,7 @@ def rival_measures(analysis: Analysis) -> Measures:
     repeats = np.bincount(gene)[gene]
     yield "a_repeats", repeats[a]
     yield "b_repeats", repeats[b]
-    genes = numbered(np.minimum(gene[a], gene[b]), np.maximum(gene[a], gene[b]))
+    genes = numbered_unordered(gene[a], gene[b])
     for name, length in (("distance", outline.b - outline.a), ("path", analysis.paths.core_length)):
         yield f"{name}_over_shortest_of_genes", length - _least(length, genes, len(genes))[genes]
         shortest = _least(np.tile(length[apart], 2), np.append(a[apart], b[apart]), len(gene))

@@ -62,7 +62,7 @@ class Outline:
     def of(cls, candidates: Candidates) -> "Outline":
         tokens, mentions = candidates.tagged.tokens, candidates.mentions
         sentences = np.flatnonzero(tokens.sentences_with(mentions.first[candidates.a]))
-        every, sentence = ranges(tokens.sentence_offsets[sentences], tokens.sentence_offsets[sentences + 1])
+        every, sentence = tokens.of_sentences(sentences)
         named, goes_on = np.zeros((2, len(tokens)), bool)
         named[ranges(mentions.first, mentions.stop)[0]] = True
         goes_on[ranges(mentions.first, mentions.stop - 1)[0]] = True
@@ -90,18 +90,16 @@ class Outline:
         units = np.flatnonzero(kept[self.sentence])
         pairs, sizes = kept[self.sentence[self.a]], np.diff(self.sentence_offsets)[kept]
         offsets = offsets_of(sizes)
+        a, b = (np.searchsorted(units, side[pairs]) for side in (self.a, self.b))
+        candidates = self.candidates.only(pairs)
+        first_token, token, is_name = self.first_token[units], self.token[units], self.is_name[units]
         return Outline(
-            replace(self.candidates, a=self.candidates.a[pairs], b=self.candidates.b[pairs]),
-            *(column[units] for column in (self.first_token, self.token, self.is_name, self.pos)),
-            owners(offsets),
-            offsets,
-            *(np.searchsorted(units, side[pairs]) for side in (self.a, self.b)),
+            candidates, first_token, token, is_name, self.pos[units], owners(offsets), offsets, a, b
         )
 
     def only(self, pairs: Integers) -> "Outline":
         """The same units with fewer pairs. What is known of the units is not worked out again."""
-        candidates = replace(self.candidates, a=self.candidates.a[pairs], b=self.candidates.b[pairs])
-        fewer = replace(self, candidates=candidates, a=self.a[pairs], b=self.b[pairs])
+        fewer = replace(self, candidates=self.candidates.only(pairs), a=self.a[pairs], b=self.b[pairs])
         vars(fewer).update(
             {name: vars(self)[name] for name in vars(self).keys() - vars(fewer).keys() - _OF_PAIRS}
         )

@@ -11,7 +11,18 @@ from dataclasses import replace
 import numpy as np
 
 from ppi_spark.formats.corpora.tagged_text import UNTYPED, Span, TaggedPassage, TaggedText
-from ppi_spark.tagging.labels import BEGINS, COMPLEX, ENDS, FAMILY, INSIDE, OTHER, OUTSIDE, PROTEIN, SINGLE
+from ppi_spark.tagging.labels import (
+    BEGINS,
+    COMPLEX,
+    ENDS,
+    FAMILY,
+    INSIDE,
+    OTHER,
+    OUTSIDE,
+    PROTEIN,
+    SINGLE,
+    labels_of_span,
+)
 from ppi_spark.tagging.training.crf import LabelSets
 from ppi_spark.tagging.training.projection import ANY_LABEL, Projection
 
@@ -76,8 +87,9 @@ def allowed_partners(projection: Projection, taught: set[int]) -> LabelSets:
             # These corpora count classes such as "transcription factor" as families.
             allowed[first:stop] = 1 << OUTSIDE | _anywhere_in(FAMILY, COMPLEX)
         else:
-            places = [BEGINS, *[INSIDE] * (stop - first - 2), ENDS] if stop - first > 1 else [SINGLE]
-            allowed[first:stop] = sum(1 << SINGLE * kind + np.array(places) for kind in KINDS_OF_LABEL[label])
+            allowed[first:stop] = sum(
+                1 << labels_of_span(kind, stop - first) for kind in KINDS_OF_LABEL[label]
+            )
     return allowed
 
 

@@ -13,7 +13,13 @@ from ppi_spark.arrays import Flags
 from ppi_spark.errors import InputError
 from ppi_spark.formats.corpora.tagged_text import TaggedText
 from ppi_spark.kernels import Bytes
-from ppi_spark.tagging.labels import BEGINS, ENDS, ENTITY_TYPES, INSIDE, OUTSIDE, POS_TAGS, SINGLE, Spans
+from ppi_spark.tagging.labels import (
+    ENTITY_TYPES,
+    OUTSIDE,
+    POS_TAGS,
+    Spans,
+    labels_of_span,
+)
 from ppi_spark.tagging.training.crf import LabelSets
 from ppi_spark.text.lexicon import hash_words
 from ppi_spark.text.tokens import Numbers, Tokens, tokenise
@@ -122,8 +128,7 @@ def allowed_spans(projection: Projection, known: Mapping[str, int]) -> LabelSets
         if tokens.sentence_of[first] != tokens.sentence_of[stop - 1]:
             allowed[first:stop] = ANY_LABEL
         else:
-            places = [BEGINS, *[INSIDE] * (stop - first - 2), ENDS] if stop - first > 1 else [SINGLE]
-            allowed[first:stop] = 1 << SINGLE * types[span] + np.array(places)
+            allowed[first:stop] = 1 << labels_of_span(types[span], stop - first)
     return allowed
 
 
