@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from ppi_spark.encoder.network import EncoderNetwork
 
 RIDGE = 10.0
+"""The penalty on the judges' weights."""
 
 
 class LeanBert(nn.Module):
