@@ -25,6 +25,8 @@ BACKGROUND_ARTICLES = 3000
 BACKGROUND_RATES = np.array([1.0, 8.0])
 MOST_OF_A_KIND = {ACCEPT: 10_000, REJECT: 10_000, CURATED: 3000}
 RESAMPLES = 400
+# At 95%, a few hundred decisions often fail to show a large gain, which costs more than a needless switch.
+CONFIDENCE = 0.8
 _COLUMNS = ["record_id", *TEXT_COLUMNS]
 
 
@@ -122,11 +124,11 @@ def _verdict(systems: Sequence[System]) -> tuple[bool, str]:
     gains = [
         average_precision(labels[r], after[r]) - average_precision(labels[r], before[r]) for r in samples
     ]
-    low, high = np.nanquantile(gains, [0.025, 0.975])
+    low, high = np.nanquantile(gains, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
     if low > 0:
         advice = "The new model ranks better"
     else:
         advice = "The old model ranks better" if high < 0 else "The difference could be chance"
     gain = new.figures["average_precision"] - old.figures["average_precision"]
-    interval = f"95% interval {low:+.3f} to {high:+.3f}"
+    interval = f"{CONFIDENCE:.0%} interval {low:+.3f} to {high:+.3f}"
     return bool(low > 0), f"{advice}: average precision changes by {gain:+.3f} ({interval})."
