@@ -1,8 +1,9 @@
 """The API on a running Spark session. With SPARK_REMOTE set, that is a Spark Connect server.
 
-python -m benchmarks.dataframes api ARTICLES         200 records, beside an empty `mapInArrow`
-python -m benchmarks.dataframes store STORE EXPORT   `to_spark`, beside `export articles --out EXPORT`
+python -m benchmarks.dataframes api ARTICLES [CALL...]   200 records, beside an empty `mapInArrow`
+python -m benchmarks.dataframes store STORE EXPORT       `to_spark`, beside `export articles --out EXPORT`
 
+A session's first call imports and loads what later ones reuse. To time another as the first, name it alone.
 CPU seconds are those of this process and its children, so they leave a Connect server out.
 """
 
@@ -10,9 +11,11 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from importlib import import_module
 
 import numpy as np
 import psutil
+from pyspark.ml import Transformer
 from pyspark.sql import SparkSession
 
 import ppi_spark
@@ -43,17 +46,26 @@ def show(name: str, seconds: float, cpu: float) -> None:
     print(f"{name:52} {seconds:5.2f} s, {cpu:5.2f} s of CPU")
 
 
-def api(spark: SparkSession, articles: str) -> None:
+def api(spark: SparkSession, articles: str, *names: str) -> None:
     table = ppi_spark.read(articles).select(["pmid", "title", "abstract"]).slice(0, RECORDS)
     frame = spark.createDataFrame(table).coalesce(1)
 
-    def run(name: str) -> None:
-        empty = name == "empty"
-        (frame.mapInArrow(iter, frame.schema) if empty else getattr(ppi_spark, name)(frame)).toArrow()
-
-    for name in ("empty", "score", "tag", "extract"):
+    calls = {
+        "empty": lambda: frame.mapInArrow(lambda batches: batches, frame.schema),
+        "score": lambda: ppi_spark.score(frame),
+        "tag": lambda: ppi_spark.tag(frame),
+        "extract": lambda: ppi_spark.extract(frame),
+        "ArticleScorer": lambda: _stage("ArticleScorer").transform(frame),
+        "EntityTagger": lambda: _stage("EntityTagger").transform(frame),
+        "PairExtractor": lambda: _stage("PairExtractor").transform(frame),
+    }
+    for name in ("empty", *(names or list(calls)[1:])):
         for call in ("first", "second", "third"):
-            show(f"{name}, {call} call", *timed(run, name))
+            show(f"{name}, {call} call", *timed(lambda own: own().toArrow(), calls[name]))
+
+
+def _stage(name: str) -> Transformer:
+    return getattr(import_module("ppi_spark.ml"), name)()
 
 
 def store(spark: SparkSession, root: str, export: str) -> None:
