@@ -133,9 +133,7 @@ def write_part(tables: Iterable[pa.Table], folder: Location, number: int = 0) ->
     pieces = iter(tables)
     if (first := next(pieces, None)) is None:
         return
-    # Counts, and so the statistics, take few distinct values; terms never repeat.
-    repetitive = [field.name for field in first.schema if pa.types.is_primitive(field.type)]
-    options = {"use_dictionary": repetitive, "write_statistics": False, "compression": "snappy"}
+    options = {"use_dictionary": False, "write_statistics": False, "compression": "lz4"}
     with (
         part_file(folder, number).publish() as partial,
         pq.ParquetWriter(partial, first.schema, **options) as writer,

@@ -113,6 +113,7 @@ def _sum(job: Job, tasks: int, bucket: _Bucket) -> int:
     def described() -> Iterator[pa.Table]:
         nonlocal distinct
         for sums in gathered(sum_bucket(terms, room, files, bucket.number), _ROW_GROUP_BYTES):
+            sums = _by_counts(sums)
             counts, distinct = group_counts(sums), distinct + len(sums)
             common.append(sums.filter(counts[FITTING].sum(axis=0) >= _fewest(job)))
             yield pa.table({"term": _spelt(terms, sums), **statistics_columns(counts, job.sizes)})
@@ -120,6 +121,14 @@ def _sum(job: Job, tasks: int, bucket: _Bucket) -> int:
     write_part(described(), job.out / terms.family, bucket.number)
     write_part([_best(job, common)], folder / "best", bucket.number)
     return distinct
+
+
+def _by_counts(sums: pa.Table) -> pa.Table:
+    """Most terms are rare. With equal counts side by side, their statistics compress to nearly nothing."""
+    digits = np.zeros(len(sums), np.uint16)
+    for counts in group_counts(sums):
+        digits = digits << 4 | np.minimum(counts, 15).astype(np.uint16)
+    return sums.take(np.argsort(digits, kind="stable"))
 
 
 def _best(job: Job, tables: list[pa.Table]) -> pa.Table:
