@@ -79,13 +79,15 @@ class _Counters:
         tokens = articles.tagged.tokens
         keyword_of_word = pc.index_in(tokens.words.stems, self.keywords).fill_null(-1).to_numpy()
         # Every candidate holds a keyword. Most sentences have none, so they need no genes or parts of speech.
-        may_match = np.zeros(len(tokens.sentence_offsets) - 1, bool)
-        may_match[tokens.sentence_of[self._is_in_template[keyword_of_word].take(tokens.word)]] = True
+        may_match = tokens.sentences_with(tokens.where(self._is_in_template[keyword_of_word]))
+        keywords = tokens.where(keyword_of_word >= 0)
+        columns, offsets = (
+            keyword_of_word[tokens.word[keywords]],
+            np.searchsorted(keywords, tokens.text_firsts),
+        )
         return {
             "entities": EntityCounter()(articles),
-            KEYWORDS: count_columns(
-                keyword_of_word.take(tokens.word), tokens.text_firsts, len(self.keywords)
-            ),
+            KEYWORDS: count_columns(columns, offsets, len(self.keywords)),
             "templates": self.templates.count(skeletons_of(articles.tagged, among=may_match)[0]),
         }
 

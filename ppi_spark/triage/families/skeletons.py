@@ -16,6 +16,7 @@ from ppi_spark.arrays import Flags, Indices, offsets_of
 from ppi_spark.kernels import kernel
 from ppi_spark.tagging.labels import ENTITY_TYPES, POS_TAGS
 from ppi_spark.tagging.tagger import Tagged
+from ppi_spark.text.flags import looked_up
 from ppi_spark.text.rows import take_runs
 
 ENTITY_NAMES = tuple(name.upper() for name in ENTITY_TYPES)
@@ -72,12 +73,12 @@ def skeletons_of(
     is_read = np.full(len(tokens.sentence_offsets) - 1, every_sentence)
     for spans in (entities, genes):
         is_read[tokens.sentence_of[spans.first]] = True
-    is_modifier = _IS_MODIFIER[tagged.pos_in(np.flatnonzero(is_read))]
+    is_modifier = looked_up(_IS_MODIFIER, tagged.pos_in(np.flatnonzero(is_read)).astype(np.int32))
 
     words, rows = _distinct([pa.array(_RESERVED), tokens.words.stems])
-    element = rows[len(_RESERVED) :][tokens.word]
-    role = _roles(words)[element]
-    role[(role == _KEEP) & is_modifier | ~is_read[tokens.sentence_of]] = _DROP
+    element = rows[len(_RESERVED) :].take(tokens.word)
+    role = looked_up(_roles(words), element)
+    role[(role == _KEEP) & is_modifier | ~looked_up(is_read, tokens.sentence_of)] = _DROP
     stop = np.arange(1, len(tokens) + 1, dtype=np.int32)
     # The five types often call a bare name DNA, or miss it. Where a gene's name ends it, it is a protein.
     bare_name = (entities.type == _DNA) & np.isin(entities.stop, genes.stop, kind="table")
