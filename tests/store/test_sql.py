@@ -32,11 +32,13 @@ def test_sql_gives_current_rows_only(cli, store, table):
 
 
 @pytest.mark.parametrize("table", ["documents", "articles", "interactions", "mention_counts", "decisions"])
-def test_spark_gives_the_same_rows(store, spark, table):
+def test_spark_gives_the_same_rows(store, spark, table, monkeypatch):
     opened = ppi_spark.open_store(store)
     expected = opened.connect().table(table).to_arrow_table().to_pylist()
     assert expected
-    assert unordered(opened.to_spark(spark, table).toArrow().to_pylist()) == unordered(expected)
+    for most_masks in (64, 0):
+        monkeypatch.setattr("ppi_spark.spark.store_tables.MOST_MASKS", most_masks)
+        assert unordered(opened.to_spark(spark, table).toArrow().to_pylist()) == unordered(expected)
 
 
 def test_spark_reads_only_the_columns_that_a_query_needs(store, spark, capfd):
