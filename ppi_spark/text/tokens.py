@@ -82,16 +82,11 @@ class Tokens:
 
     def covering(self, text: Integers, start: Integers, end: Integers) -> tuple[Numbers, Numbers]:
         """The runs of tokens that character spans touch. A span of white space gives an empty run."""
-        return self._count_up_to(self.end, text, start), self._count_up_to(self.start, text, end - 1)
-
-    def _count_up_to(self, places: Numbers, text: Integers, limit: Integers) -> Numbers:
-        """The first token of each text whose place is past a limit, by a binary search in all at once."""
-        low, high = self.text_firsts[text], self.text_firsts[text + 1]
-        while (is_open := low < high).any():
-            middle = (low + high) // 2
-            is_before = is_open & (places.take(middle, mode="clip") <= limit)
-            low, high = np.where(is_before, middle + 1, low), np.where(is_before, high, middle)
-        return low.astype(np.int32)
+        texts, limits = np.array(text, np.int64), np.array([start, end], np.int64)
+        first, stop = np.empty((2, len(texts)), np.int32)
+        _first_past(self.end, self.text_firsts, texts, limits[0], first)
+        _first_past(self.start, self.text_firsts, texts, limits[1] - 1, stop)
+        return first, stop
 
 
 def tokenise_documents(documents: pa.Table) -> Tokens:
@@ -129,6 +124,17 @@ def tokenise(
     return Tokens(texts, data, byte_start, byte_end, start, end, glued, word, words, sentences, text_offsets)
 
 
+@lean_kernel
+def _first_past(places: Numbers, firsts: Offsets, texts: Offsets, limits: Offsets, found: Numbers) -> None:
+    """For each of some texts, the first of its tokens whose place is past a limit, by binary search."""
+    for row in range(len(texts)):
+        low, size = firsts[texts[row]], firsts[texts[row] + 1] - firsts[texts[row]]
+        while size:
+            low += (size + 1) // 2 * (places[low + (size - 1) // 2] <= limits[row])
+            size //= 2
+        found[row] = low
+
+
 def _number_words(hashes: Hashes) -> tuple[Numbers, Offsets]:
     """Each token's word, counted in the order of the text, and each word's first token."""
     word, size = np.empty(len(hashes), np.int32), 1 << (len(hashes) // 8 + 1).bit_length()
@@ -162,8 +168,11 @@ def _scan(
     data: Bytes, offsets: Offsets, breaks: Offsets, rows: Numbers, kinds: Bytes
 ) -> tuple[Offsets, Offsets, Numbers, Numbers, Flags, Hashes, Offsets]:
     """The tokens, and the token offsets of each text's two passages: before and after its break."""
-    # Room for a token a byte costs nothing, as pages that are never written are never mapped.
-    room = offsets[-1] - offsets[0]
+    # No token starts at a space, or at a small letter after another. Smaller arrays reuse freed memory.
+    room = offsets[-1] - offsets[0] + len(offsets)
+    for at in range(np.uint64(offsets[0] + 1), np.uint64(offsets[-1])):
+        byte, before = data[at], data[at - np.uint64(1)]
+        room -= (byte == 32) | (byte >= 97) & (byte <= 122) & (before >= 97) & (before <= 122)
     byte_start, byte_end = np.empty(room, np.int64), np.empty(room, np.int64)
     start, end = np.empty(room, np.int32), np.empty(room, np.int32)
     glued, hashes = np.empty(room, np.bool_), np.empty(room, np.uint64)

@@ -164,3 +164,11 @@ def test_a_text_in_which_no_word_comes_twice():
     tokens = tokenise(pa.array([" ".join([*words, "w7"])]))
     assert tokens.words.cased.take(tokens.word).to_pylist() == [*words, "w7"]
     assert len(tokens.words) == len(words)
+
+
+def test_every_span_is_covered_by_the_tokens_that_it_touches():
+    tokens = tokenise(pa.array(["ab", "", "cd", "a bc, d  ef (g)", "h"]))
+    spans = [(text, *ends) for text in range(5) for ends in itertools.combinations(range(17), 2)]
+    for (text, start, end), first, stop in zip(spans, *tokens.covering(*np.array(spans).T), strict=True):
+        touched = (tokens.text_of == text) & (tokens.end > start) & (tokens.start < end)
+        assert list(range(first, stop)) == np.flatnonzero(touched).tolist()

@@ -39,9 +39,9 @@ class Paths:
         pos[outline.token] = outline.pos
         sentences = tokens.sentence_of[outline.token[outline.a]]
         parse = parser.parse(tokens, pos, sentences, outline.first_token[first[lasts]], node[lasts] + 1)
-        unit_of = np.full(len(tokens) + 1, -1)
-        unit_of[node] = np.arange(len(outline))
-        return cls.between(outline, unit_of[parse.head[node]], parse.relation[node])
+        unit_of = np.empty(len(tokens) + 1, np.int32)
+        unit_of[node], unit_of[-1] = np.arange(len(outline)), -1
+        return cls.between(outline, unit_of[parse.head[node]].astype(np.int64), parse.relation[node])
 
     @classmethod
     def between(cls, outline: Outline, head: Integers, relation: Bytes) -> "Paths":
