@@ -1,6 +1,7 @@
 """The one place where a user's bytes become text. Beautiful Soup's UnicodeDammit does the work."""
 
 import codecs
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 USUAL_CODE_PAGE = "windows-1252"
 
+# As NLM's files start. A night then need not wait for the library to load.
+_PLAIN_DECLARATION = re.compile(rb'<\?xml version="1\.0"(?: encoding="utf-8")? ?\?>', re.IGNORECASE)
 # The library takes these for a failure, and logs it.
 _EMPTY = b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _given: ContextVar[str | None] = ContextVar("encoding", default=None)
@@ -88,6 +91,8 @@ def preview(head: bytes) -> str:
 
 def xml_encoding(head: bytes) -> str:
     """That of the byte-order mark, or else of the declaration, or else UTF-8."""
+    if _PLAIN_DECLARATION.match(head):
+        return "utf-8"
     from bs4.dammit import EncodingDetector
 
     declared = EncodingDetector.find_declared_encoding(head[:1024]) or "utf-8"

@@ -16,7 +16,7 @@ from ppi_spark.formats.merging import with_column
 from ppi_spark.formats.ranking import in_order
 from ppi_spark.formats.works import LINK_COLUMNS, Works, links_of
 from ppi_spark.formats.writing import write_tables
-from ppi_spark.genes.index import GeneIndex
+from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.known import KnownPairs
 from ppi_spark.pipeline.digest import write_digest
 from ppi_spark.pipeline.news import arrivals_of_night, relevant_arrivals
@@ -44,7 +44,7 @@ class Lists:
 
     snapshot: Snapshot
     model: TriageModel
-    genes: GeneIndex
+    extractor: Extractor
     known: KnownPairs | None
     tally: Tally
 
@@ -112,7 +112,8 @@ class Lists:
                 title=f"Night {night.number}, {night.date}",
                 model=self.model,
                 interactions=pairs,
-                genes=self.genes,
+                genes=self.extractor.genes,
+                extractor=self.extractor,
                 store=self.snapshot.root,
                 notices=notices,
                 known=self.known,

@@ -104,7 +104,7 @@ class Nightly:
             return snapshot.manifest
         files = self.models.known_files
         known = KnownPairs.load(files, self.models.genes, tally) if files else None
-        lists = Lists(snapshot, self.models.triage.fast, self.models.genes, known, tally)
+        lists = Lists(snapshot, self.models.triage.fast, self.models.extractor, known, tally)
         if lost:
             lists = replace(lists, snapshot=Snapshot(snapshot.root, lists.make_again(lost)))
         return lists.announce(runner) if is_due else lists.snapshot.manifest
