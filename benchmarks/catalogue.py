@@ -65,7 +65,7 @@ PIPELINE = [
     Feature("First `nightly --genes`", "nightly {mirror} --store {out} --genes {genes}", **_XML),
     Feature("`ingest`", "ingest {mirror} --store {out}", **_XML),
     Feature("`score --store`", "score --store {ingested}", peer="mllib", floor="parquet"),
-    Feature("`extract --store`", "extract --store {scored}", peer="pubmed_parser", floor="parquet"),
+    Feature("`extract --store`", "extract --store {scored}", floor="parquet"),
     Feature("`features`, strings", f"{_FEATURES} --families strings", peer="vectorizer", floor="parquet"),
     Feature("`features`, every family", _FEATURES, peer="vectorizer", floor="parquet", share=0.3),
 ]
@@ -81,8 +81,8 @@ FILES = [
     replace(_on_files("`score --rerank`", "score --rerank", "p.score(%s, rerank=True)", ""), share=0.01),
     _on_files("`tag`", "tag", "p.tag(%s)", "crfsuite"),
     _on_files("`tag --genes`", "tag --genes {genes}", "p.tag(%s, genes='{genes}')", "crfsuite"),
-    _on_files("`methods`", "methods", "p.find_methods(%s)", "pubmed_parser"),
-    _on_files("`extract`", "extract", "p.extract(%s)", "pubmed_parser"),
+    _on_files("`methods`", "methods", "p.find_methods(%s)", ""),
+    _on_files("`extract`", "extract", "p.extract(%s)", ""),
     _on_files("`extract`, all relevant", "extract", "p.extract(%s)", "pubmed_parser", "{relevant}"),
     _on_files(
         "`extract --genes`, all relevant",
@@ -94,7 +94,6 @@ FILES = [
     Feature(
         "`export network` from a file",
         "export network {articles} --genes {genes} --out {out}.parquet",
-        peer="pubmed_parser",
         floor="parquet",
         share=FILE_SHARE,
     ),
