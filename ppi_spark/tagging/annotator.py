@@ -4,6 +4,7 @@ Such a model is right only with the annotators that it was trained with. So it n
 holds a copy of each that is not the shipped one.
 """
 
+from functools import cache
 from typing import ClassVar, Self
 
 from ppi_spark.errors import InputError
@@ -20,8 +21,13 @@ class Annotator:
 
     @classmethod
     def load(cls, location: Location | None = None) -> Self:
-        """The one in a folder, or the shipped one."""
-        return cls(ModelFolder.load(cls.KIND, cls.FORMAT_VERSION, location))
+        """The one in a folder, or the shipped one, which a process reads only once."""
+        return cls(ModelFolder.load(cls.KIND, cls.FORMAT_VERSION, location)) if location else cls._shipped()
+
+    @classmethod
+    @cache
+    def _shipped(cls) -> Self:
+        return cls(ModelFolder.load(cls.KIND, cls.FORMAT_VERSION))
 
     @classmethod
     def used_by(cls, model: ModelFolder) -> Self:

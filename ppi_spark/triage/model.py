@@ -20,7 +20,7 @@ from ppi_spark.tagging.tagger import Tagger
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.triage.classifier import Classifier
 from ppi_spark.triage.correction import Correction
-from ppi_spark.triage.families.family import ArticleBatch, Family, shipped_tagger
+from ppi_spark.triage.families.family import ArticleBatch, Family
 from ppi_spark.triage.families.statistics import divergence
 from ppi_spark.triage.reasons import REASONS, LinearFamily, strongest_reasons
 from ppi_spark.triage.settings import TEXT_FAMILIES
@@ -142,7 +142,7 @@ class TriageModel:
                 arrays |= {f"{prefix}.{name}": array for name, array in part.to_arrays().items()}
         own = {"threshold": self.threshold, "gate": self.gate, "families": list(self.families)}
         if not set(self.families) <= set(TEXT_FAMILIES):
-            own[Tagger.KIND] = shipped_tagger().fingerprint
+            own[Tagger.KIND] = Tagger.load().fingerprint
         return ModelFolder.build(KIND, FORMAT_VERSION, {**self.info, **own}, arrays)
 
     @property

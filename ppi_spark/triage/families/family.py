@@ -22,11 +22,6 @@ from ppi_spark.triage.families.text_terms import TextTerms
 from ppi_spark.triage.families.weighting import Weighting
 
 
-@functools.cache
-def shipped_tagger() -> Tagger:
-    return Tagger.load()
-
-
 @dataclass(frozen=True)
 class ArticleBatch:
     """A batch of documents, with the tags and skeletons that families share. Each is made on first use."""
@@ -35,7 +30,7 @@ class ArticleBatch:
 
     @functools.cached_property
     def tagged(self) -> Tagged:
-        return shipped_tagger().tag_documents(self.documents)
+        return Tagger.load().tag_documents(self.documents)
 
     @functools.cached_property
     def skeletons_and_sources(self) -> tuple[Skeletons, NDArray[np.int32]]:
