@@ -6,6 +6,7 @@ from benchmarks.peers import Peers
 
 FILE_SHARE = 0.1
 """Of the large mirror's records, the share in a large file of articles."""
+RELEVANT_SHARE = 1 / 60
 
 TIMED_APART = {
     "serve": "python -m benchmarks.serving STORE",
@@ -43,7 +44,7 @@ def _on_files(name: str, command: str, call: str, peer: str, file: str = "{artic
         (call % "frame") if file == "{articles}" else "",
         peer,
         "parquet",
-        FILE_SHARE,
+        FILE_SHARE if file == "{articles}" else RELEVANT_SHARE,
     )
 
 

@@ -60,9 +60,14 @@ class Inputs:
 
     @cached_property
     def relevant(self) -> Path:
-        """Real abstracts that report interactions, repeated under new PMIDs: the hardest case for pairs."""
-        corpus = ppi_spark.read(self.bench.data / "triage" / "bc3_act")
-        texts = corpus.filter(pc.equal(corpus["label"], 1)).select(["title", "abstract"])
+        """Real abstracts that report interactions. Past some 5,000 they repeat, which is quicker to tag."""
+        files = (
+            file for name in ("bc3_act", "bc6_pm") for file in self.bench.data.glob(f"triage/{name}/*.gz")
+        )
+        labelled = (
+            ppi_spark.read(file, labelled=True).filter(pc.field("label") == 1) for file in sorted(files)
+        )
+        texts = pa.concat_tables(one.select(["title", "abstract"]) for one in labelled)
         order = np.random.default_rng(self.bench.seed).permutation(len(texts))
         rows = texts.take(np.resize(order, self.records))
         return self._parquet(rows.append_column("pmid", pa.array(np.arange(1, self.records + 1))))
