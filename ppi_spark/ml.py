@@ -3,12 +3,11 @@
 A model or genes are given by their paths, and a saved stage holds a copy of them.
 """
 
-import os
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from ppi_spark.api import functions as api
+from ppi_spark.api.arguments import Path, warn_of
 from ppi_spark.formats.documents import Tally
 from ppi_spark.pipeline.user_tables import labelled_sample
 from ppi_spark.spark.stages import EstimatorStage, ModelStage
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
 __all__ = ["ArticleScorer", "EntityTagger", "PairExtractor", "TriageEstimator"]
-
-Path = str | os.PathLike[str]
 
 _DEFAULTS = TriageSettings()
 _MODEL = {"model": "A model's folder, or None for the shipped one."}
@@ -156,8 +153,7 @@ class TriageEstimator(EstimatorStage):
         label_col, most = values.pop("label_col"), values.pop("max_per_class")
         settings = TriageSettings(families=tuple(values.pop("families")), **values)
         documents, labels, weights = labelled_sample(dataset, label_col, most, settings.seed, tally)
-        if +tally:
-            warnings.warn("; ".join(f"{count:,} {why}" for why, count in (+tally).items()), stacklevel=3)
+        warn_of(tally, stacklevel=3)
         scorer = ArticleScorer()
         folder = scorer.own_folder() / "model"
         fit(documents, labels, settings, calibration_weights=weights).save(Location.parse(folder))

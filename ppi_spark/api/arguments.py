@@ -1,10 +1,12 @@
-"""Paths, as programs give them."""
+"""Paths, as programs give them, and the warning that a program gets in place of a summary."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from typing import TypeAlias
 
 from ppi_spark.errors import InputError
+from ppi_spark.formats.documents import Tally
 from ppi_spark.storage import Location
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -29,3 +31,9 @@ def location(given: Path | None) -> Location | None:
 
 def locations(given: Paths) -> list[Location]:
     return [*map(Location.parse, listed(given))]
+
+
+def warn_of(tally: Tally, stacklevel: int) -> None:
+    """One warning with every count that is not zero. `stacklevel` counts from the caller."""
+    if counts := "; ".join(f"{count:,} {reason}" for reason, count in (+tally).items()):
+        warnings.warn(counts, stacklevel=stacklevel + 1)

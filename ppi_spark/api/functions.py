@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import functools
 import os
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 import pyarrow as pa
 
-from ppi_spark.api.arguments import Path, Paths, gene_list, listed, location, locations
+from ppi_spark.api.arguments import Path, Paths, gene_list, listed, location, locations, warn_of
 from ppi_spark.errors import InputError
 from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.batching import joined
@@ -92,8 +91,7 @@ def read(
         documents = pa.concat_tables(
             load_articles(locations(files), tally, location(store), filters, labelled)
         )
-    if +tally:
-        warnings.warn("; ".join(f"{count:,} {reason}" for reason, count in (+tally).items()), stacklevel=2)
+    warn_of(tally, stacklevel=2)
     return documents
 
 
