@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, among, ranges
 from ppi_spark.genes.abbreviations import Definitions
-from ppi_spark.genes.dictionary import GeneDictionary
+from ppi_spark.genes.dictionary import SYMBOL, USUAL_NAME, GeneDictionary
+from ppi_spark.genes.families import SHORT_NAME
 from ppi_spark.genes.keys import name_keys, paired
 from ppi_spark.genes.spans import Names
 from ppi_spark.text.tokens import Tokens
@@ -42,7 +44,7 @@ def group_names(tokens: Tokens, names: Names, definitions: Definitions, dictiona
     is_long = (long >= 0) & (names.first[long] <= long_first)
 
     leader: Integers = np.arange(len(distinct))
-    renamed = np.append(_bracketed(tokens, names, dictionary), _renamed(tokens, names))
+    renamed = np.append(_side_by_side(tokens, names, dictionary), _renamed(tokens, names))
     renamed = renamed[~among(renamed, np.sort(long[is_long]))]
     leader[spelling_of[renamed + 1]] = spelling_of[renamed]
     leader[spelling_of[long[is_long]]] = short[is_long]
@@ -51,12 +53,27 @@ def group_names(tokens: Tokens, names: Names, definitions: Definitions, dictiona
     return Groups(spellings[leader][spelling_of], spellings, long_forms, spellings[leader][short], long >= 0)
 
 
-def _bracketed(tokens: Tokens, names: Names, dictionary: GeneDictionary) -> Integers:
-    """The mentions that are followed, in brackets, by another name of one gene: `synaptotagmin 1 (p65)`."""
+def _side_by_side(tokens: Tokens, names: Names, dictionary: GeneDictionary) -> Integers:
+    """The mentions that are followed by another name of one gene: `synaptotagmin 1 (p65)`, `TTK/Mps1`."""
     before = np.flatnonzero(names.first[1:] == names.stop[:-1] + 1)
-    before = before[tokens.words.among("(")[tokens.word[names.stop[before]]]]
-    one, other = (dictionary.find(names.text.take(rows)) for rows in (before, before + 1))
-    return before[one.sought[among(paired(one.sought, one.gene), np.sort(paired(other.sought, other.gene)))]]
+    before = before[tokens.words.among("( /")[tokens.word[names.stop[before]]]]
+    bare = (
+        pc.replace_substring_regex(names.text.take(rows), "^h([A-Z][a-z])", r"\1")
+        for rows in (before, before + 1)
+    )
+    one, other = map(dictionary.find, bare)
+    _, row, other_row = np.intersect1d(
+        paired(one.sought, one.gene), paired(other.sought, other.gene), return_indices=True
+    )
+    # A slash also joins two partners, which may share an old name. So one name must be the gene's own, and
+    # the two must not be the symbols of two genes.
+    is_own = (one.kind[row] <= USUAL_NAME) | (other.kind[other_row] <= USUAL_NAME)
+    own, other_own = (paired(hits.sought, dictionary.taxon[hits.gene]) for hits in (one, other))
+    are_two = (one.kind == SYMBOL) & np.isin(own, other_own[other.kind == SYMBOL])
+    found = before[one.sought[row]]
+    is_whole = tokens.end[names.stop[found + 1] - 1] - tokens.start[names.first[found + 1]] > SHORT_NAME
+    is_bracketed = tokens.words.among("(")[tokens.word[names.stop[found]]]
+    return found[is_bracketed | is_own & is_whole & ~np.isin(one.sought[row], one.sought[are_two])]
 
 
 def _renamed(tokens: Tokens, names: Names) -> Integers:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ppi_spark.arrays import Flags, Floats, Integers, distinct
 from ppi_spark.genes.aliases import Groups
 from ppi_spark.genes.context import shared_words
-from ppi_spark.genes.dictionary import FULL_NAME, KINDS, GeneDictionary
+from ppi_spark.genes.dictionary import FULL_NAME, KINDS, SYMBOL, GeneDictionary
 from ppi_spark.genes.keys import name_keys, paired
 from ppi_spark.genes.spans import Names
 from ppi_spark.genes.spellings import Spellings, agreeing_hits, best_of, has_second_name
@@ -31,6 +31,8 @@ class CandidateGenes(NamedTuple):
 
     group: Integers
     gene: Integers
+    is_literal: Flags
+    """Whether one of the names is the gene's symbol, to the letter."""
     evidence: Evidence
 
 
@@ -54,6 +56,10 @@ def find_candidates(
     uses = dictionary.usage.uses_for_gene.find(paired(keys[form], dictionary.symbol_keys[hits.gene]))
     other_uses = (dictionary.usage.uses_of_name.find(keys)[form] - uses).clip(0)
     own: Evidence = {name: any_hit(hits.kind == number) for number, name in enumerate(KINDS)}
+    is_literal = hits.same_case & (hits.kind == SYMBOL)
+    is_literal[is_literal] = pc.equal(
+        spellings.forms.take(form[is_literal]), dictionary.genes["symbol"].take(hits.gene[is_literal])
+    )
     evidence: Evidence = {
         **{
             f"another gene's {name}": np.bincount(rivals, own[name])[rivals] > own[name]
@@ -78,6 +84,8 @@ def find_candidates(
         "used otherwise": np.log1p(np.bincount(row, other_uses, len(pairs))),
         **{name: values[group] for name, values in _of_groups(names, groups).items()},
     }
+    # The tagger may take any name for a family's, and what articles mean by this one is known.
+    evidence["tagged as a family"] *= ~own["usual name"] | evidence["a family's name"]
     compared = {
         "defined as it": any_hit(is_long) * 1.0,
         "used for it": np.log1p(np.bincount(row, uses, len(pairs))),
@@ -108,7 +116,12 @@ def find_candidates(
         tokens.text_of[names.first][distinct(groups.of_mention)],
     )
     kept = tagged | (missing < _CONTRARY)
-    return CandidateGenes(group[kept], gene[kept], {name: values[kept] for name, values in evidence.items()})
+    return CandidateGenes(
+        group[kept],
+        gene[kept],
+        any_hit(is_literal)[kept],
+        {name: values[kept] for name, values in evidence.items()},
+    )
 
 
 def _best_other(values: np.ndarray, owner: Integers) -> Floats:

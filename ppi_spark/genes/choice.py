@@ -41,6 +41,7 @@ class Options(NamedTuple):
     """Whether nothing in the article names the gene's species."""
     is_local: Flags
     """Whether the gene's species is the one that the mention's own case, or else its sentence, points to."""
+    is_literal: Flags
     evidence: Evidence
     question_of_mention: Integers
 
@@ -94,8 +95,10 @@ def list_options(
     for name in ("names of its species", "names cased as its species'"):
         evidence[f"fewer {name}"] = best_of(evidence[name], question) - evidence[name]
     is_assumed = (settings.votes[text, organism] == 0) & (settings.named[mention] == NONE)
-    gene = candidates.gene[row]
-    return Options(question, gene, organism, text, is_assumed, is_local, evidence, question_of_mention)
+    gene, is_literal = candidates.gene[row], candidates.is_literal[row]
+    return Options(
+        question, gene, organism, text, is_assumed, is_local, is_literal, evidence, question_of_mention
+    )
 
 
 def _yields_to_yeast(
@@ -181,6 +184,12 @@ def choose_genes(options: Options, odds: Floats, threshold: float) -> Choices:
     question, organism = options.question, options.organism
     # Of two species' genes that are both likely to be in the article, the local signs decide.
     is_preferred = options.is_local & (odds > 0)
+    # A likely gene whose own symbol is written does not tie with one that no article is known to call so.
+    is_own = options.is_literal
+    rivals = np.unique(paired(question, organism), return_inverse=True)[1]
+    own_odds = best_of(np.where(is_own, odds.clip(0), 0), rivals)
+    is_weaker = ~is_own & ~options.evidence["usual name"] & (options.evidence["used for it"] == 0)
+    odds = np.where((own_odds > 0) & is_weaker & (odds < own_odds + _MARGIN), -np.inf, odds)
     ranked = np.lexsort((-odds, ~is_preferred, question))
     winners = ranked[np.diff(question[ranked], prepend=NONE) > 0]
     chosen, probability = (

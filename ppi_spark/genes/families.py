@@ -24,6 +24,7 @@ SHORT_NAME = 2
 # FamPlex takes `ERK1/2` for a family. Such a list names genes, each of which has its own id.
 _LIST = re.compile(r"[/,]| and ")
 _SHORTEST_OWN_NAME = 4
+_GREEK = r"(?i)alpha|beta|gamma|delta|epsilon|kappa|zeta|[\x{370}-\x{3ff}]"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Families:
     famplex: pa.Array
     """FamPlex's own name for it, or null."""
     is_complex: Flags
+    is_latin: Flags
+    """Whether FamPlex writes this name of a complex with no Greek letter: `eIF2B` is not `eIF2beta`."""
     spellings: pa.Table
     """text and famplex: the names in FamPlex's files, as they are written."""
     relations: pa.Table
@@ -48,11 +51,13 @@ class Families:
         spellings = _spellings(groundings, relations, complexes)
         keys, famplex = lookup_keys(spellings["text"].combine_chunks()), spellings["famplex"].to_pylist()
         is_complex = np.array([name in complexes for name in famplex], bool)
+        greek = keys[np.asarray(pc.match_substring_regex(spellings["text"], _GREEK))]
         # Of rows with one key the first is kept, so FamPlex's files come before the model's keys.
         keys, rows = np.unique(np.append(keys, usage.family_keys), return_index=True)
         names = pa.array([*famplex, *[None] * len(usage.family_keys)], pa.string()).take(rows)
         is_complex = np.append(is_complex, usage.family_is_complex)[rows]
-        return cls(Vocabulary(keys), names, is_complex, spellings, relations)
+        is_latin = is_complex & (rows < len(famplex)) & ~np.isin(keys, greek)
+        return cls(Vocabulary(keys), names, is_complex, is_latin, spellings, relations)
 
     def members(self) -> pa.Table:
         """MEMBERS: the human genes in each, directly or through a smaller family or complex."""
@@ -70,7 +75,11 @@ class Families:
 
     def find(self, names: pa.Array, keys: Keys | None = None) -> Integers:
         """The row of each name, or -1. Giving their `name_keys` spares making them again."""
-        return self.keys.find(lookup_keys(names, keys))
+        rows = self.keys.find(lookup_keys(names, keys))
+        asked = np.flatnonzero(rows >= 0)
+        if len(asked := asked[self.is_latin[rows[asked]]]):
+            rows[asked[pc.match_substring_regex(names.take(asked), _GREEK)]] = -1
+        return rows
 
 
 def lookup_keys(names: pa.Array, keys: Keys | None = None) -> Keys:

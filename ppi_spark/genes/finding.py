@@ -8,7 +8,14 @@ from ppi_spark.genes.abbreviations import MAX_NAME_CHARACTERS, Definitions
 from ppi_spark.genes.dictionary import SYNONYM, GeneDictionary
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.non_proteins import UNTAGGED, are_partners, without_tags
-from ppi_spark.genes.spans import Names, join_endings, listed_names, span_limits, token_shapes
+from ppi_spark.genes.spans import (
+    Names,
+    join_endings,
+    listed_names,
+    span_limits,
+    token_shapes,
+    with_late_endings,
+)
 from ppi_spark.tagging.labels import OTHER, Spans
 from ppi_spark.text.flags import looked_up
 from ppi_spark.text.tokens import Numbers, Tokens
@@ -44,6 +51,7 @@ def find_names(tokens: Tokens, tagged: Spans, definitions: Definitions, dictiona
     whole = stop - first > 1
     whole[whole] = dictionary.has(tokens.span_text(first[whole], stop[whole]))
     names = listed_names(tokens, shapes, first, stop, whole, kinds)
+    names = with_late_endings(tokens, names, definitions)
     return names.where(are_partners(tokens, names, kinds, definitions, dictionary))
 
 

@@ -44,7 +44,7 @@ class FoundNames(NamedTuple):
     def family_rows(self, families: Families) -> Integers:
         """For each group, its row of `families`, or NONE."""
         spellings = self.spellings
-        row = spellings.matches.family[spellings.form]
+        row = spellings.families()
         length = pc.utf8_length(spellings.forms).to_numpy()[spellings.form]
         is_defined = np.isin(spellings.group, spellings.group[spellings.is_long])
         # Short names have many meanings: E2 is a viral protein too, and TAP a way to purify one.

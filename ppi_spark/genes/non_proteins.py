@@ -22,7 +22,7 @@ UNTAGGED = -1
 
 _SYMBOLS_OF_TAGS = "gst gfp egfp yfp eyfp cfp ecfp rfp mrfp mcherry flag his6 6xhis lacz"
 _ALWAYS_TAGS = (
-    rf"(?i)^(?:{_SYMBOLS_OF_TAGS.replace(' ', '|')}|(?:firefly |renilla )?luciferase"
+    rf"(?i)^(?:\d+[x×]?(?:ha|myc|flag)|{_SYMBOLS_OF_TAGS.replace(' ', '|')}|(?:firefly |renilla )?luciferase"
     r"|glutathione[ -]S[ -]transferase|(?:enhanced )?(?:green|yellow|cyan|red) fluorescent protein)$"
 )
 # Each is also the name of a protein.
@@ -33,13 +33,27 @@ _CLASS = (
     r"(?i)^(?:(?:E[123]|ubiquitin|SUMO|protein|receptor|tyrosine|serine|threonine|small|transcription)[ /-])*"
     r"(?:ligase|kinase|phosphatase|[AG]TPase|protease|factor)s?$"
 )
+_NO_NAME = "|".join(
+    f"^(?:{kind})$"
+    for kind in (
+        # What is left of a name without its stem
+        r"-?(?:alpha|beta|gamma|delta|epsilon|zeta|eta|theta|\p{Greek})|II|III|IV",
+        r"(?:[Tt]ype|[Cc]lass)[ -](?:I{1,3}|IV|\d)",
+        # An ion, a residue, a database's id, and immunoprecipitation
+        r"[A-Z][a-z] ?\((?:I{1,3}|IV|\d?\+)\)?|(?:pSer|pThr|pTyr|serine|threonine|tyrosine|lysine)-?\d*",
+        r"[A-Z]+-\d{6,}|(?:[Cc]o-?)?IPs?",
+    )
+)
 _PART_OF_A_PROTEIN = "domain domains motif motifs repeat repeats finger fingers"
 _PROTEIN_NOUN = (
     r"(?i)\b(?:protein|gene|oncogene|complex|receptor|factor|enzyme|transporter|channel"
     r"|\w{2,}[^e ]ase|(?:prot|nucl|perm)ease|\w*toxin)s?"
 )
 _VIRUSES = next(organism.words for organism in ORGANISMS if organism.kind == "virus")
-_RNA = r"(?i)^(?:(?:hsa|mmu|rno|pre|pri)-)?(?:mir-?\d|mirna|micro-?rna|let-7|lnc|linc-?\d{3}|circ-?rna)"
+_RNA = (
+    r"(?i)^(?:(?:hsa|mmu|rno|pre|pri)-)?(?:mir-?\d|mirna|micro-?rna|let-7|lnc|linc-?\d{3}|circ-?rna)"
+    r"|\b(?:r|t|sno?)?rnas?$"
+)
 
 
 def are_partners(
@@ -54,6 +68,7 @@ def are_partners(
     spelling = pa.array(in_text).dictionary_encode().indices.to_numpy()
     is_domain = _share(_precedes(tokens, names.stop, _PART_OF_A_PROTEIN), spelling) > 0.5
     is_domain &= names.matching(r"^[A-Z]{2,4}\d?$|^WD40$")
+    is_domain |= _are_end_domains(tokens, names)
 
     is_other = among(in_text, _defined_as_other(tokens, kinds, definitions, dictionary))
     # "Von Hippel-Lindau (VHL)" is a disease, and "the VHL gene" is not.
@@ -88,11 +103,24 @@ def _are_tags(tokens: Tokens, names: Names, spelling: Integers) -> Flags:
     return names.matching(_ALWAYS_TAGS) | is_used_so & _is_one_of(tokens, names, _MAYBE_TAGS)
 
 
+def _are_end_domains(tokens: Tokens, names: Names) -> Flags:
+    """`C-SH2` is the C-terminal one, in a text that mostly speaks of `SH2 domains`."""
+    found = names.matching(r"^[NC]-[A-Z]{2,4}\d?$")
+    if found.any():
+        last = names.stop[found] - 1
+        uses = tokens.where(np.bincount(tokens.word[last], minlength=len(tokens.words)) > 0)
+        says_domain = _precedes(tokens, uses + 1, _PART_OF_A_PROTEIN)
+        in_text = np.unique(paired(tokens.text_of[uses], tokens.word[uses]), return_inverse=True)[1]
+        lead = np.bincount(in_text, np.where(_follows(tokens, uses, "-"), 0, 2 * says_domain - 1))
+        found[found] = lead[in_text[np.searchsorted(uses, last)]] > 0
+    return found
+
+
 def _are_classes(tokens: Tokens, names: Names) -> Flags:
     """What kind a protein is: "a guanine nucleotide exchange factor", "the tyrosine kinase Src"."""
     describes = _follows(tokens, names.first, "a an") | (np.roll(names.first, -1) == names.stop)
     describes &= (names.kind == FAMILY) & (names.stop - names.first > 1)
-    return names.matching(_CLASS) | describes & names.matching(f"{_PROTEIN_NOUN}$")
+    return names.matching(f"{_NO_NAME}|{_CLASS}") | describes & names.matching(f"{_PROTEIN_NOUN}$")
 
 
 def _defined_as_other(

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppi_spark.arrays import Flags, ranges
+from ppi_spark.arrays import Flags, among, ranges
+from ppi_spark.genes.abbreviations import Definitions
 from ppi_spark.genes.keys import Keys, name_keys
 from ppi_spark.kernels import kernel
 from ppi_spark.tagging.labels import OTHER, Spans
@@ -111,6 +112,30 @@ def join_endings(tokens: Tokens, shapes: NDArray[np.int8], spans: Spans) -> Span
     return joined.where(
         ~np.asarray(pc.match_substring_regex(tokens.span_text(joined.first, joined.stop), r"^[\d\W_]*$"))
     )
+
+
+def with_late_endings(tokens: Tokens, names: Names, definitions: Definitions) -> Names:
+    """Makes one name, `PKC delta`, of `protein kinase C (PKC) delta`."""
+    short = np.flatnonzero(among(names.first, definitions.short_first) & (names.stop + 2 < len(tokens)))
+    short = short[tokens.words.among(")")[tokens.word[names.stop[short]]]]
+    is_dash = tokens.words.among("-")
+    ending = names.stop[short] + 1 + is_dash[tokens.word[names.stop[short] + 1]]
+    words = tokens.span_text(ending, ending + 1)
+    fits = np.asarray(pc.match_substring_regex(words, rf"^(?:{_GREEK}|[{_GREEK_LETTERS}])\d?$"))
+    # Not so the start of another name: "(APC) beta-catenin".
+    fits = fits & ~is_dash[tokens.word.take(ending + 1, mode="clip")]
+    fits &= names.stop[np.searchsorted(names.first, ending, "right") - 1] <= ending + 1
+    fits &= tokens.sentence_of[ending] == tokens.sentence_of[names.first[short]]
+    if not fits.any():
+        return names
+    short, ending = short[fits], ending[fits]
+    first, stop, is_short = names.first.copy(), names.stop.copy(), np.isin(np.arange(len(names.first)), short)
+    long = short[names.stop[short - 1] + 1 == first[short]] - 1
+    first[long + 1], stop[short] = first[long], ending + 1
+    whole = pc.binary_join_element_wise(names.text.take(short), words.filter(fits), " ")
+    kept = ~np.isin(names.first, ending)
+    kept[long] = False
+    return Names(first, stop, pc.replace_with_mask(names.text, is_short, whole), names.kind).where(kept)
 
 
 def span_limits(tokens: Tokens, first: Numbers) -> NDArray[np.int64]:

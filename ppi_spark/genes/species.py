@@ -37,7 +37,10 @@ _FEWEST_IN_BODY = 8
 # The share of a name's mentions in a whole article by which a species beside it holds for them all.
 _OFTEN_BESIDE = 0.2
 _TOOLS = _VIRUS, NUMBERS["e-coli"]
-_LIKENESS = r"^(?:homolog|ortholog|counterpart|conserv)"
+_LIKENESS = """
+    homolog homologs homologue homologues homologous homology ortholog orthologs orthologue orthologues
+    orthologous counterpart counterparts conserved conservation
+"""
 
 
 class SpeciesEvidence(NamedTuple):
@@ -95,7 +98,8 @@ class Species:
         if ignored is not None:
             of_token[ignored] = NONE
         in_body = np.zeros(len(tokens), bool) if in_body is None else in_body
-        named = np.flatnonzero((of_token != NONE) & ~in_body)
+        named = np.flatnonzero(of_token != NONE)
+        named = named[~in_body[named] & ~_are_compared(tokens, named)]
         text = tokens.text_of[named]
         in_title = tokens.sentence_of[named] == tokens.text_offsets[text]
         votes = np.zeros((len(tokens.texts), UNLISTED + 1))
@@ -123,7 +127,7 @@ class Species:
         if not self.in_body.any():
             return self
         tokens, named = self.tokens, np.flatnonzero((self.of_token != NONE) & self.in_body)
-        compares = tokens.sentences_with(tokens.where(tokens.words.matching(_LIKENESS)))
+        compares = tokens.sentences_with(tokens.where(tokens.words.among(_LIKENESS)))
         named = named[~compares[tokens.sentence_of[named]] & ~np.isin(self.of_token[named], _TOOLS)]
         counts = np.zeros_like(self.votes)
         np.add.at(counts, (tokens.text_of[named], self.of_token[named]), 1)
@@ -226,6 +230,13 @@ class Species:
         microbes = np.where(_KINDS == "microbe", self.votes[tokens.text_of[first[unsure[is_bacterial]]]], 0)
         named[unsure[is_bacterial]] = microbes.argmax(axis=1)
         return named
+
+
+def _are_compared(tokens: Tokens, named: Integers) -> Flags:
+    """Whether each organism is named as in "a homologue of the Drosophila gene"."""
+    before = named - 1 - tokens.words.among("the a")[tokens.word[named - 1]]
+    is_linked = tokens.words.among("of to with")[tokens.word.take(before, mode="clip")]
+    return is_linked & tokens.words.among(_LIKENESS)[tokens.word.take(before - 1, mode="clip")]
 
 
 def _agreed(group: Integers, named: Numbers, groups: int) -> Numbers:

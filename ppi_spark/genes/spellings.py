@@ -17,6 +17,9 @@ from ppi_spark.genes.organisms import HUMAN
 from ppi_spark.genes.spans import Names
 from ppi_spark.genes.variants import Matches, match_names
 
+# Not so `p21-activated kinase`, which is a family.
+_NUMBERED = r"\d$|^[^\sp]\S*\d\S*$"
+
 
 class Spellings(NamedTuple):
     """The distinct names of each group of mentions, then the long forms that the texts give them."""
@@ -40,6 +43,15 @@ class Spellings(NamedTuple):
             spelt.dictionary,
             match_names(dictionary, spelt.dictionary),
         )
+
+    def families(self) -> Integers:
+        """Each one's row of the families, or -1. `Caspase` does not speak for a group that has `CARMA1`."""
+        rows = self.matches.family[self.form]
+        asked = np.flatnonzero(np.isin(self.group, self.group[rows >= 0]))
+        forms = self.forms.take(self.form[asked])
+        has_digit, numbered = (np.asarray(pc.match_substring_regex(forms, one)) for one in (r"\d", _NUMBERED))
+        rows[asked[(best_of(numbered & ~self.is_long[asked], self.group[asked]) > 0) & ~has_digit]] = -1
+        return rows
 
     def prefixed(self, mentions: int) -> NDArray[np.int32]:
         """For each group, the organism that a prefix gives it, or NONE."""
@@ -73,7 +85,7 @@ def agreeing_hits(dictionary: GeneDictionary, spellings: Spellings, keys: Intege
     rows = rows[np.asarray(pc.starts_with(pc.ascii_lower(spellings.forms), "h"))[hits.sought[hit[rows]]]]
     kept[rows] &= np.asarray(pc.starts_with(dictionary.genes["symbol"].take(gene[rows]), "H"))
     # "Protein kinase B (Akt)" is a family, though the files list its long form for one member.
-    is_family = best_of(spellings.matches.family[spellings.form] >= 0, spellings.group)[spelling] > 0
+    is_family = best_of(spellings.families() >= 0, spellings.group)[spelling] > 0
     kept &= ~is_family | agreed | np.isin(hits.kind[hit], (SYMBOL, USUAL_NAME, FULL_NAME))
     # The stem of several symbols means those genes, and not another that has it as a synonym.
     stem_of = dictionary.stems.find(paired(dictionary.taxon[gene], keys[hits.sought[hit]]))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Flags, Integers, among
-from ppi_spark.genes.dictionary import GeneDictionary, Hits
+from ppi_spark.genes.dictionary import USUAL_NAME, GeneDictionary, Hits
 from ppi_spark.genes.keys import paired
 from ppi_spark.genes.organism_words import NONE, PREFIXES
 
@@ -22,11 +22,15 @@ _CLASS = r"kinase|transcription factor|ligase|phosphatase|GTPase|MAPK"
 _SPECIFIER = r"alpha|beta|gamma|delta|ß|\p{Greek}"
 _SYMBOL = r"[A-Za-z]+-?[A-Z\d][\w-]*"
 
+# Some gene may be listed by such a name, and yet another be meant: a fly's gene is listed as `Sec23p`.
+_YEAST_PROTEIN = r"^[A-Z][a-z]{2}\d+p$"
+_PLURAL = r"([A-Z\d]|[a-z]{3})s($|[ -]\d)"
+
 # Patterns and what replaces them. Each works on the result of those before it, until one finds a gene.
 _REWRITES = (
     (rf"(?i)^(?:(?:{_LEADING})[ -])+|[ -](?:{_TRAILING})$| ?\(?[-+]/[-+]\)?$| ?\([^()]{{2,}}\)", ""),
     (r"(?i)(tumo)u(r)|(homolog)ue|^pro(caspase)", r"\1\2\3\4"),
-    (r"([A-Z\d]|[a-z]{3})s($|[ -]\d)", r"\1\2"),
+    (_PLURAL, r"\1\2"),
     (r"\b(?:type )?IV\b", "4"),
     (r"\b(?:type )?III\b", "3"),
     (r"\b(?:type )?II\b", "2"),
@@ -68,8 +72,8 @@ def _with_namesakes(dictionary: GeneDictionary, hits: Hits) -> Hits:
 
 def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:
     rewritten = ~dictionary.has(names)
-    organism = np.full(len(names), NONE, np.int32)
-    left = np.flatnonzero(rewritten)
+    organism, is_plural = np.full(len(names), NONE, np.int32), np.zeros(len(names), bool)
+    left = np.flatnonzero(rewritten | np.asarray(pc.match_substring_regex(names, _YEAST_PROTEIN)))
     forms = names.take(left)
     rows, found_forms = [np.flatnonzero(~rewritten)], [names.filter(~rewritten)]
     for pattern, replacement in _REWRITES:
@@ -81,11 +85,18 @@ def match_names(dictionary: GeneDictionary, names: pa.Array) -> Matches:
         changed = pc.replace_substring_regex(forms.filter(fits), pattern, replacement)
         forms, found = pc.replace_with_mask(forms, fits, changed), np.array(fits)
         found[found] = dictionary.has(changed)
+        if pattern == _PLURAL:
+            is_plural[left[np.asarray(fits)]] = pc.match_substring_regex(
+                names.take(left).filter(fits), r"^\D*s$"
+            )
         rows.append(left[found])
         found_forms.append(forms.filter(found))
         left, forms = left[~found], forms.filter(~found)
     forms, row = pa.concat_arrays(found_forms), np.concatenate(rows)
     hits, family = dictionary.find(forms), np.full(len(names), -1)
+    # `Arrestins` are not the one gene that is listed as `arrestin`.
+    hits = Hits._make(column[~is_plural[row[hits.sought]] | (hits.kind <= USUAL_NAME)] for column in hits)
     hits = _with_namesakes(dictionary, hits)
-    family[row] = dictionary.families.find(forms)
+    # The name as it is written comes first, and so wins.
+    family[row[::-1]] = dictionary.families.find(forms)[::-1]
     return Matches(hits._replace(sought=row[hits.sought]), rewritten, organism, family)

@@ -135,7 +135,7 @@ class _Grounds:
             return [Reference(label, self._panels_in(text)[sentence])]
         if sentence in self.referring and (own := self._references([sentence])):
             return own
-        if not self.on_one_experiment[text] or _NOT_SHOWN.search(*self._written([sentence])):
+        if not self.on_one_experiment[text] or _NOT_SHOWN.search(self._written([sentence])[0]):
             return []
         around = self._references([one for one in self._sentences(text) if one in self.referring])
         if len({figure.label for figure in around}) != 1:

@@ -60,6 +60,11 @@ def rows(index, text, *columns, **options):
         ("in <allergic rhinitis> ({AR}), {AR} raises {TNF}", ["TNF"]),
         ("<zorp disease> ({ZD}) is caused by the {ZD} gene", ["ZD", "ZD"]),
         ("{p53}, a [zorp exchange factor], binds the [zorp kinase] {CDK2}", ["TP53", "CDK2"]),
+        ("{5S ribosomal RNA}, {Cu(II}), {serine139}, [type I] with {beta} bind {3xHA}-{MDM2}", ["MDM2"]),
+        ("we {ran} an {IP} of {MDM2}", ["MDM2"]),
+        ("its SH2 domains bind, {C-SH2} best, and so does {N-ZORP}", ["N-ZORP"]),
+        ("[zorp kinase C] ([ZKC]) {delta} binds {MDM2}", ["ZKC delta", "MDM2"]),
+        ("{zorp protein} ({ZP}) {beta-catenin}", ["ZP", "ZP", "beta-catenin"]),
         ("{HPV16} and {miR-21} and the {SH3} domain of {MDM2}", ["MDM2"]),
         (
             "{dynamin} {I-syndapin I} and {zorpin alpha(v)beta}(3)",
@@ -102,6 +107,38 @@ def test_without_famplex_a_family_still_gets_no_single_gene(tmp_path):
     index = GeneIndex.load([saved(tmp_path, "genes", gene_info(genes, 9606))])
     found = rows(index, "{AKT}, {APC/C} and {AKT1}", "kind", "gene_id", "famplex")
     assert found == [("family", None, None), ("complex", None, None), ("protein", 1, None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("{ZORK}/{hGlip1} binds", [1, 1]),
+        ("{BLAT2} binds", [3]),
+        ("{glorpin} and {glorpins}", [4, None]),
+        ("the yeast {Zap23p}", [201]),
+        ("{ZORK} is a homologue of the Drosophila gene", [1]),
+    ],
+)
+def test_names_that_several_genes_share(tmp_path, text, ids):
+    human = [(1, "ZORK", "GLIP1|BLAT2", "zork"), (2, "SNARF", "HGLIP1", "snarf"), (3, "BLAT2", "-", "blat 2")]
+    species = {
+        9606: [*human, (4, "GLP", "-", "glorpin")],
+        559292: [(201, "ZAP23", "-", "zap")],
+        7227: [(301, "fuzz", "Zap23p|ZORK", "fuzz")],
+    }
+    files = [saved(tmp_path, str(taxon), gene_info(genes, taxon)) for taxon, genes in species.items()]
+    assert rows(GeneIndex.load(files), text, "gene_id") == ids
+
+
+def test_a_family_takes_no_name_that_says_more(tmp_path):
+    names = "eZF2B,FPLX,EZF2B,,,,\nglorpase,FPLX,GLORP,,,,\n"
+    relations = "HGNC,TP53,partof,FPLX,EZF2B\nHGNC,MDM2,isa,FPLX,GLORP\n"
+    index = GeneIndex.load(
+        [saved(tmp_path, "grounding_map.csv", names), saved(tmp_path, "relations.csv", relations)]
+    )
+    assert rows(index, "{eZF2B}", "famplex") + rows(index, "{eZF2beta}", "famplex") == ["EZF2B", None]
+    assert rows(index, "[glorpase] ([GLP])", "famplex") == ["GLORP"] * 2
+    assert rows(index, "[glorpase] ({GLP2})", "famplex") == [None] * 2
 
 
 def test_a_gene_with_several_human_orthologues_has_none(index):
