@@ -9,8 +9,9 @@ from datetime import UTC, datetime
 import numpy as np
 import pyarrow as pa
 
-from ppi_spark.curation.decisions import DECISIONS, DecisionLog, Saver
+from ppi_spark.curation.decisions import DecisionLog, Saver
 from ppi_spark.curation.log_files import DATED, LogFile, LogFiles, as_logged
+from ppi_spark.curation.verdicts import DECISIONS
 from ppi_spark.storage import Location
 
 CURATORS, ROUNDS = 20, 15

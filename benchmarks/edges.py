@@ -19,7 +19,7 @@ from ppi_spark.formats.interactions import NETWORK
 from ppi_spark.formats.reading import read_documents
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.genes.organisms import HUMAN
-from ppi_spark.logistic import most_probable
+from ppi_spark.logistic import fit_logistic
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.network import SCORE_TERMS, network_of
 from ppi_spark.storage import Location
@@ -62,7 +62,7 @@ def main() -> None:
 
     terms = duckdb.from_arrow(edges).select(", ".join(f"({term})::double" for term in SCORE_TERMS)).fetchall()
     labels = np.array([pair in curated for pair in symbols(edges)])
-    weights = most_probable(np.array(terms), labels, np.ones(len(labels)), PRIOR_MEANS, PRIOR_SPREADS)
+    weights = fit_logistic(np.array(terms), labels, np.ones(len(labels)), PRIOR_MEANS, PRIOR_SPREADS)
     print(f"Fitted to {len(labels):,} edges, of which {labels.sum():,} are curated:")
     for (term, shipped), weight in zip(SCORE_TERMS.items(), weights, strict=True):
         print(f"{weight:6.2f} (shipped {shipped:5.2f})  {term}")

@@ -8,7 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from benchmarks.harness import FILE_RECORDS, Bench
-from ppi_spark.curation.decisions import ACCEPT, DECISIONS, REJECT, DecisionLog, DecisionSheet
+from ppi_spark.curation.decision_sheets import DecisionSheet
+from ppi_spark.curation.decisions import DecisionLog
+from ppi_spark.curation.verdicts import ACCEPT, DECISIONS, REJECT
 from ppi_spark.formats.writing import write_tables
 from ppi_spark.storage import Location
 from ppi_spark.store.store import Store

@@ -22,10 +22,10 @@ def probability(margins: Floats) -> Floats:
 
 
 def log_odds(scores: NDArray[np.floating]) -> Floats:
-    return doubt_and_belief(scores).sum(axis=1)
+    return log_odds_terms(scores).sum(axis=1)
 
 
-def doubt_and_belief(scores: NDArray[np.floating]) -> Floats:
+def log_odds_terms(scores: NDArray[np.floating]) -> Floats:
     """The two terms of the log-odds as columns, log p and -log(1 - p), as beta calibration uses them.
 
     The first tells low scores apart, and the second high ones.
@@ -34,7 +34,7 @@ def doubt_and_belief(scores: NDArray[np.floating]) -> Floats:
     return np.column_stack((np.log(bounded), -np.log1p(-bounded)))
 
 
-def most_probable(
+def fit_logistic(
     columns: "csr_matrix | Floats",
     labels: NDArray[Any],
     weights: Floats,
@@ -70,5 +70,5 @@ def fit_sigmoid(margins: Floats, labels: Floats, weights: Floats) -> tuple[Float
     columns = np.column_stack((margins, np.ones(len(margins))))
     ones, spreads = np.ones(columns.shape[1]), np.full(columns.shape[1], _VAGUE_SPREAD)
     lowest = np.array([_LEAST_SLOPE, *[0] * (margins.shape[1] - 1), -np.inf])
-    fitted = most_probable(columns, targets, weights / weights.mean(), ones, spreads, lowest, 1e-10)
+    fitted = fit_logistic(columns, targets, weights / weights.mean(), ones, spreads, lowest, 1e-10)
     return fitted[:-1], float(fitted[-1])

@@ -16,7 +16,7 @@ from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.batching import joined
 from ppi_spark.formats.documents import Tally
 from ppi_spark.formats.tables.in_memory import as_table
-from ppi_spark.pipeline.export import Selection, Table
+from ppi_spark.pipeline.export import Selection, TableName
 from ppi_spark.spark.runner import LocalRunner
 from ppi_spark.storage import Location
 from ppi_spark.store.schemas import TABLES
@@ -66,7 +66,7 @@ class StoreReader:
         return self.snapshot.lookup(np.fromiter([pmids] if isinstance(pmids, int | str) else pmids, np.int64))
 
     def batches(
-        self, table: Table, filters: Filters | None = None, top: int | None = None
+        self, table: TableName, filters: Filters | None = None, top: int | None = None
     ) -> Iterator[pa.Table]:
         """The same rows a part at a time, for a result that does not fit in memory."""
         selection = Selection(table, filters or Filters(), top)

@@ -36,9 +36,9 @@ def download_genes(
     """Download genes, accessions, families and orthologues for --genes. Files that are there are kept."""
     from ppi_spark.formats.documents import Tally
     from ppi_spark.genes.downloading import download_sources
-    from ppi_spark.genes.sources import URLS, Site, data_folder, sources_of
+    from ppi_spark.genes.sources import URLS, SiteName, data_folder, sources_of
 
-    given: dict[Site, str | None] = {
+    given: dict[SiteName, str | None] = {
         "ncbi": ncbi_url,
         "hgnc": hgnc_url,
         "uniprot": uniprot_url,

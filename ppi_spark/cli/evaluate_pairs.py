@@ -12,10 +12,10 @@ from ppi_spark.cli.places import locations, optional_location, optional_output
 from ppi_spark.cli.train_pairs import RecipeOptions
 
 if TYPE_CHECKING:
-    from ppi_spark.pairs.comparison.methods import Method
+    from ppi_spark.pairs.comparison.methods import PairMethod
     from ppi_spark.pairs.evaluation import Evaluation
     from ppi_spark.pairs.training.from_files import CorpusReader
-    from ppi_spark.pairs.training.recipe import Corpus
+    from ppi_spark.pairs.training.recipe import AnyPairCorpus
     from ppi_spark.tagging.tagger import Tagger
 
 METHODS = ("default", "lpgboost", "naive-bayes", "words", "tf-idf", "hashed", "always-yes")
@@ -35,7 +35,11 @@ class Splitting:
     ] = None
 
     def run(
-        self, evaluation: "Evaluation", corpora: list["Corpus"], tests: list["Corpus"], names: list[str]
+        self,
+        evaluation: "Evaluation",
+        corpora: list["AnyPairCorpus"],
+        tests: list["AnyPairCorpus"],
+        names: list[str],
     ) -> None:
         from ppi_spark.formats.corpora.pair_corpus import PairCorpus
         from ppi_spark.pairs.comparison.methods import trained_for
@@ -76,7 +80,7 @@ class Learning:
             raise BadParameter(f"{unknown[0]!r} is no method; choose from {', '.join(METHODS)}")
         return names
 
-    def load(self, tagger: "Tagger", reader: "CorpusReader") -> dict[str, "Method"]:
+    def load(self, tagger: "Tagger", reader: "CorpusReader") -> dict[str, "PairMethod"]:
         from ppi_spark.formats.corpora.pair_corpus import read_pair_corpus
         from ppi_spark.papers.pair_methods import PaperMethods
 

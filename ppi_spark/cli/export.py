@@ -12,7 +12,7 @@ from ppi_spark.cli.places import open_snapshot, optional_output
 
 if TYPE_CHECKING:
     from ppi_spark.filters.articles import Filters
-    from ppi_spark.pipeline.export import Table
+    from ppi_spark.pipeline.export import TableName
 
 FileOrFolder = Annotated[
     str | None,
@@ -97,7 +97,7 @@ def export_methods(
 
 def _export(
     store: str,
-    table: "Table",
+    table: "TableName",
     filters: "Filters",
     engine: Engine,
     out: str | None,

@@ -10,7 +10,7 @@ from ppi_spark.cli.places import open_snapshot
 from ppi_spark.storage import Location, claim_output
 
 if TYPE_CHECKING:
-    from ppi_spark.pipeline.watch import Report
+    from ppi_spark.pipeline.watch import WatchReport
     from ppi_spark.spark.runner import Runner
     from ppi_spark.store.snapshot import Snapshot
 
@@ -67,6 +67,6 @@ def report_nights(
         _note(report)
 
 
-def _note(report: "Report") -> None:
+def _note(report: "WatchReport") -> None:
     news = f"new partners: {report.partners:,}; older pairs with new evidence: {report.supported:,}"
     note(f"Watch {report.name} ({news}): {report.page}")

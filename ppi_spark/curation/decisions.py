@@ -16,22 +16,10 @@ import pyarrow.compute as pc
 from ppi_spark.curation.decision_sheets import DecisionSheet, check_rows
 from ppi_spark.curation.log_files import LOGGED, REPEAT, BadFileError, LogFile, LogFiles, as_logged
 from ppi_spark.curation.new_decisions import new_rows
-from ppi_spark.curation.verdicts import ACCEPT, CONFLICT, CURATED, DECISIONS, REJECT, UNSURE, Decisions
+from ppi_spark.curation.verdicts import DECISIONS, Decisions
 from ppi_spark.errors import ConflictError, InputError
 from ppi_spark.storage import Location
 
-__all__ = [
-    "ACCEPT",
-    "CONFLICT",
-    "CURATED",
-    "DECISIONS",
-    "REJECT",
-    "UNSURE",
-    "DecisionLog",
-    "DecisionSheet",
-    "Decisions",
-    "Saver",
-]
 _MOST_BAD_FILES_NAMED = 20
 # How many saves a file can hold. A larger one would keep the save that writes it waiting.
 _SPANS = 1, 10, 100, 1000, 10_000

@@ -22,7 +22,7 @@ from ppi_spark.curation.verdicts import ACCEPT, CURATED, REJECT
 from ppi_spark.errors import InputError
 from ppi_spark.evaluation.folds import document_splits
 from ppi_spark.formats.documents import document_text
-from ppi_spark.logistic import doubt_and_belief, most_probable, probability
+from ppi_spark.logistic import fit_logistic, log_odds_terms, probability
 from ppi_spark.text.rows import SparseRows
 from ppi_spark.text.vocabulary import Vocabulary
 from ppi_spark.triage.correction import Correction
@@ -134,7 +134,7 @@ class DecidedArticles:
         margins = np.empty(len(self.kinds))
         for fitting, held in self._splits:
             margins[held] = self._text_model(fitting).margins[held]
-        return np.column_stack((margins, doubt_and_belief(self.scores)))
+        return np.column_stack((margins, log_odds_terms(self.scores)))
 
     def _compared(self, rows: Indices) -> Indices:
         return rows[self._intercepts[rows].any(axis=1)]
@@ -147,11 +147,11 @@ class DecidedArticles:
         scales = np.abs(statistics.scaled(ARTICLE_WORTH).ml()) + LEAST_SCALE
         weighting = Weighting.padded(scales, statistics, REPEAT_WEIGHT)
         text = weighting.apply(counts.with_columns(kept)).to_scipy()
-        given = np.column_stack((doubt_and_belief(self.scores), self._intercepts))[rows]
+        given = np.column_stack((log_odds_terms(self.scores), self._intercepts))[rows]
         columns = sparse.hstack((sparse.csr_matrix(given), text[rows]), "csr")
         means = np.append(MEANS[1:], np.zeros(len(kept)))
         spreads = np.append(SPREADS[1:], np.full(len(kept), STRING_SPREAD))
-        fitted = most_probable(columns, self.wanted[rows], self._influence[rows], means, spreads)
+        fitted = fit_logistic(columns, self.wanted[rows], self._influence[rows], means, spreads)
         weights = fitted[given.shape[1] :]
         margins = text @ weights
         centre = float(margins[rows].mean())
@@ -163,7 +163,7 @@ class DecidedArticles:
         compared = self._compared(rows)
         columns = np.column_stack((self._signals, self._intercepts))[compared]
         labels, influence = self.wanted[compared], self._influence[compared]
-        *slopes, bias, _ = most_probable(columns, labels, influence, MEANS, SPREADS, LOWEST)
+        *slopes, bias, _ = fit_logistic(columns, labels, influence, MEANS, SPREADS, LOWEST)
         if not self.has_both_answers:
             # Positives alone cannot tell how common relevant articles are, so the model's word on that stays.
             background = rows[self.kinds[rows] == BACKGROUND]

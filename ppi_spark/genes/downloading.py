@@ -7,13 +7,13 @@ from ppi_spark.download import Downloader, public_url
 from ppi_spark.errors import DownloadError, InputError
 from ppi_spark.formats.documents import Tally
 from ppi_spark.genes.files import read_as
-from ppi_spark.genes.sources import GeneSource, Site
+from ppi_spark.genes.sources import GeneSource, SiteName
 from ppi_spark.storage import Location
 
 
 def download_sources(
     sources: Sequence[GeneSource],
-    urls: Mapping[Site, str],
+    urls: Mapping[SiteName, str],
     folder: Location,
     overwrite: bool,
     retries: int,

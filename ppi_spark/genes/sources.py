@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 from ppi_spark.errors import InputError
 from ppi_spark.storage import Location
 
-Site = Literal["ncbi", "hgnc", "uniprot", "famplex", "mgi"]
+SiteName = Literal["ncbi", "hgnc", "uniprot", "famplex", "mgi"]
 
-URLS: dict[Site, str] = {
+URLS: dict[SiteName, str] = {
     "ncbi": "https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO",
     "hgnc": "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt",
     "uniprot": "https://rest.uniprot.org/uniprotkb/stream",
@@ -25,7 +25,7 @@ class GeneSource(NamedTuple):
     """Of the file that is kept."""
     kind: str
     """The table of GeneData that it holds."""
-    site: Site
+    site: SiteName
     path: str = ""
     """What follows the site's URL."""
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppi_spark.arrays import Flags, Integers, offsets_of, owners, ranges
-from ppi_spark.formats.corpora.pair_corpus import Entity, PairCorpus, Sentence, Span
+from ppi_spark.formats.corpora.pair_corpus import CharacterRange, Entity, PairCorpus, Sentence
 from ppi_spark.formats.documents import Tally
 from ppi_spark.pairs.references import pronouns, self_binding
 from ppi_spark.tagging.tagger import Tagged, Tagger
@@ -136,10 +136,10 @@ def corpus_candidates(corpus: PairCorpus, tagger: Tagger) -> Candidates:
     return Candidates(tagger.tag(tokens), mentions, np.where(swap, other, one), np.where(swap, one, other))
 
 
-def _own_part(entity: Entity, sentence: Sentence) -> Span:
+def _own_part(entity: Entity, sentence: Sentence) -> CharacterRange:
     """The part that stands for an entity: `muscle` in "muscle and brain actin", which share `actin`."""
 
-    def sharers(part: Span) -> int:
+    def sharers(part: CharacterRange) -> int:
         return sum(
             start < part[1] and part[0] < end for other in sentence.entities for start, end in other.parts
         )

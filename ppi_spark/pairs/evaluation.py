@@ -22,12 +22,12 @@ from ppi_spark.formats.interactions import KEYED_INTERACTIONS
 from ppi_spark.formats.reading import read_annotated
 from ppi_spark.genes.index import GeneIndex
 from ppi_spark.pairs.comparison.found import SURE, Judgement
-from ppi_spark.pairs.comparison.methods import Method, Verdicts, trained_for, verdicts_of
+from ppi_spark.pairs.comparison.methods import PairMethod, Verdicts, trained_for, verdicts_of
 from ppi_spark.pairs.comparison.trials import Trial
 from ppi_spark.pairs.extractor import Extractor
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.training.raw_text import as_articles, as_running_text
-from ppi_spark.pairs.training.recipe import Corpus, Recipe
+from ppi_spark.pairs.training.recipe import AnyPairCorpus, Recipe
 from ppi_spark.progress import track
 from ppi_spark.storage import Location
 
@@ -74,7 +74,7 @@ _TABLES = {
 @dataclass
 class Evaluation:
     recipe: Recipe
-    others: Mapping[str, Method] = field(default_factory=dict)
+    others: Mapping[str, PairMethod] = field(default_factory=dict)
     """The methods besides our own, which is called `default`."""
     raw_text: bool = False
     tally: Tally = field(default_factory=Tally)
@@ -98,7 +98,9 @@ class Evaluation:
         if trial.note:
             self.notes.append(trial.note)
 
-    def run_documents(self, training: Sequence[Corpus], test: PairDocuments, folds: int, seed: int) -> None:
+    def run_documents(
+        self, training: Sequence[AnyPairCorpus], test: PairDocuments, folds: int, seed: int
+    ) -> None:
         """Our model on raw text: trained on other corpora, or else on folds of this one."""
         articles, judgement = np.array(sorted(test.every_article)), Judgement()
         fold = np.zeros(len(articles)) if training else document_folds(articles, folds, seed)
@@ -107,7 +109,7 @@ class Evaluation:
             self._judge(trained_for(self.recipe, training or [test], tested), tested, judgement)
         self._record_raw(test.name, judgement)
 
-    def run_model(self, model: PairModel, corpus: Corpus) -> None:
+    def run_model(self, model: PairModel, corpus: AnyPairCorpus) -> None:
         """A trained model, on the articles that it has not seen."""
         unseen = corpus.without(model.training_articles)
         if not (any(unseen.pairs()) if isinstance(unseen, PairCorpus) else unseen.documents):

@@ -42,11 +42,11 @@ COVERAGE = pa.schema(
 )
 MENTIONING = "articles that mention an asked gene"
 
-Counts = Counter[tuple[str, int]]
+GeneCounts = Counter[tuple[str, int]]
 """For a column of COVERAGE and a gene's place in the question, a number of articles. Counts add up."""
 
 
-class _Matches(NamedTuple):
+class _AskedMentions(NamedTuple):
     """Some mentions, each with an asked gene that it stands for. A family can stand for several."""
 
     row: Indices
@@ -72,7 +72,7 @@ class GeneQuestion:
             raise InputError("--among needs two genes or more; for one gene, use --partners-of")
         return cls(asked, both_partners, genes)
 
-    def mentioned_in(self, documents: pa.Table, tagger: "Tagger", counts: Counts) -> Flags:
+    def mentioned_in(self, documents: pa.Table, tagger: "Tagger", counts: GeneCounts) -> Flags:
         """Whether each article mentions any of the asked genes."""
         found = np.zeros(len(documents), bool)
         for rows, batch in self._screened(documents):
@@ -82,7 +82,7 @@ class GeneQuestion:
         return found
 
     def pairs(
-        self, documents: pa.Table, extractor: "Extractor", schema: pa.Schema, tally: Tally, counts: Counts
+        self, documents: pa.Table, extractor: "Extractor", schema: pa.Schema, tally: Tally, counts: GeneCounts
     ) -> pa.Table:
         """Extract the pairs that were asked for. Only sentences that name one of the genes are parsed."""
         tables, before = [], tally[MENTIONING]
@@ -104,7 +104,7 @@ class GeneQuestion:
         found = self._matches(mentions, "")
         return zip(found.row.tolist(), (self.asked[gene].asked for gene in found.gene), strict=True)
 
-    def count_mentions(self, mentions: pa.Table, article: str, tally: Tally, counts: Counts) -> Integers:
+    def count_mentions(self, mentions: pa.Table, article: str, tally: Tally, counts: GeneCounts) -> Integers:
         """Count the articles of each asked gene, and give those of any. `article` names their column."""
         found = self._matches(mentions, "")
         articles, direct = mentions[article].to_numpy()[found.row], ~found.by_family
@@ -117,7 +117,7 @@ class GeneQuestion:
         tally[MENTIONING] += len(mentioning := distinct(articles))
         return mentioning
 
-    def matching(self, pairs: pa.Table, article: str, tally: Tally, counts: Counts) -> pa.Table:
+    def matching(self, pairs: pa.Table, article: str, tally: Tally, counts: GeneCounts) -> pa.Table:
         """The pairs that answer the question. It counts each asked gene's articles among them."""
         a, b = self._matches(pairs, "a_"), self._matches(pairs, "b_")
         wanted = (np.logical_and if self.both_partners else np.logical_or)(
@@ -130,7 +130,7 @@ class GeneQuestion:
         counts.update({("articles_with_pairs", gene): count for gene, count in found.items()})
         return pairs.filter(wanted)
 
-    def coverage(self, counts: Counts, not_searched: int = 0) -> pa.Table:
+    def coverage(self, counts: GeneCounts, not_searched: int = 0) -> pa.Table:
         """A row for every asked gene, so that one which nobody wrote about shows as such."""
         rows = [
             gene._asdict()
@@ -173,7 +173,7 @@ class GeneQuestion:
         genes = np.repeat(np.arange(len(self.asked)), [len(names) for names in self._families])
         return np.sort(keys), genes[np.argsort(keys)]
 
-    def _matches(self, table: pa.Table, prefix: str) -> _Matches:
+    def _matches(self, table: pa.Table, prefix: str) -> _AskedMentions:
         sought, names = self._sought, _column_keys(table[f"{prefix}name"])
         places = [pc.index_in(table[f"{prefix}gene_id"], sought["id"])]
         places += [pc.index_in(names, sought[way]) for way in ("symbol", "typed")]
@@ -185,7 +185,9 @@ class GeneQuestion:
         families = np.flatnonzero(among(names, keys) & table[f"{prefix}gene_id"].is_null().to_numpy())
         members, owner = ranges(*(np.searchsorted(keys, names[families], side) for side in ("left", "right")))
         by_family = np.arange(len(rows) + len(members)) >= len(rows)
-        return _Matches(np.append(rows, families[owner]), np.append(direct[rows], genes[members]), by_family)
+        return _AskedMentions(
+            np.append(rows, families[owner]), np.append(direct[rows], genes[members]), by_family
+        )
 
     @cached_property
     def _screen(self) -> NameScreen:

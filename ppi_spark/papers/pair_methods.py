@@ -16,7 +16,7 @@ from ppi_spark.arrays import Indices
 from ppi_spark.evaluation.thresholds import best_f1_threshold
 from ppi_spark.formats.corpora.pair_corpus import PairCorpus
 from ppi_spark.pairs.candidates import corpus_candidates
-from ppi_spark.pairs.comparison.methods import Method, Scores, Verdicts, importance
+from ppi_spark.pairs.comparison.methods import PairMethod, PairScores, Verdicts, importance
 from ppi_spark.pairs.syntax.outline import Outline
 from ppi_spark.pairs.training.fitting import held_out_scores
 from ppi_spark.papers.frames import FEATURES, frames_of
@@ -38,7 +38,7 @@ class PaperMethods:
     _lead_matrices: dict[frozenset[str], LeadMatrix] = field(default_factory=dict)
 
     @property
-    def by_name(self) -> dict[str, Method]:
+    def by_name(self) -> dict[str, PairMethod]:
         hashed = partial(HashingVectorizer, n_features=HASHED_COLUMNS, alternate_sign=False)
         trees = partial(_PAPERS_XGBOOST, max_bin=WORD_BINS)
         return {
@@ -55,12 +55,12 @@ class PaperMethods:
         frames = np.concatenate([self._frames(training), self._frames(test)])
         fixed = pretrained.features(frames) if pretrained else None
 
-        def learn(rows: Indices) -> tuple[NDArray[Any], Callable[[NDArray[Any]], Scores]]:
+        def learn(rows: Indices) -> tuple[NDArray[Any], Callable[[NDArray[Any]], PairScores]]:
             table = LeadMatrix.fit(frames[rows], labels[rows]).features(frames) if fixed is None else fixed
             trees = _PAPERS_XGBOOST().fit(table[rows], labels[rows])
             return table, lambda asked: trees.predict_proba(asked)[:, 1]
 
-        def learn_and_score(rows: Indices, held_out: Indices) -> Scores:
+        def learn_and_score(rows: Indices, held_out: Indices) -> PairScores:
             table, score = learn(rows)
             return score(table[held_out])
 
@@ -87,7 +87,7 @@ class PaperMethods:
     ) -> Verdicts:
         words, labels = np.append(self._words(training), self._words(test)), training.labels()
 
-        def learn_and_score(rows: Indices, asked: Indices) -> Scores:
+        def learn_and_score(rows: Indices, asked: Indices) -> PairScores:
             pipeline = make_pipeline(vectoriser(analyzer=str.split), classifier())
             return pipeline.fit(words[rows], labels[rows]).predict_proba(words[asked])[:, 1]
 

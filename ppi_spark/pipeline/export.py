@@ -22,7 +22,7 @@ from ppi_spark.store.part import Part
 from ppi_spark.store.schemas import ARTICLES, TABLES
 from ppi_spark.store.snapshot import Night, Snapshot
 
-Table = Literal["documents", "articles", "interactions", "passages", "methods"]
+TableName = Literal["documents", "articles", "interactions", "passages", "methods"]
 
 WRITTEN = "rows written"
 
@@ -31,7 +31,7 @@ WRITTEN = "rows written"
 class Selection:
     """Which rows to export. For interactions, `filters.min_score` and `top` go by the pair's score."""
 
-    table: Table
+    table: TableName
     filters: Filters
     top: int | None = None
     night: str | None = None

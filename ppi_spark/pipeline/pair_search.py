@@ -12,7 +12,7 @@ from ppi_spark.errors import InputError
 from ppi_spark.filters.articles import Filters
 from ppi_spark.formats.databases.gene_lists import read_gene_list
 from ppi_spark.formats.documents import Tally
-from ppi_spark.pairs.question import Counts, GeneQuestion
+from ppi_spark.pairs.question import GeneCounts, GeneQuestion
 from ppi_spark.pipeline.models import Models
 from ppi_spark.progress import track
 from ppi_spark.spark.runner import Runner, Shared
@@ -40,7 +40,7 @@ class PairSearch:
     scan: bool = False
     """Extract from every article afresh, in place of looking up a store's pairs."""
     tally: Tally = field(default_factory=Tally)
-    counts: Counts = field(default_factory=Counts)
+    counts: GeneCounts = field(default_factory=GeneCounts)
 
     @classmethod
     def of(
@@ -108,9 +108,9 @@ class PairSearch:
 
 def _scan(
     shared: "Shared[tuple[GeneQuestion, Extractor]]", filters: Filters, scratch: Location, part: Part
-) -> tuple[Tally, Counts]:
+) -> tuple[Tally, GeneCounts]:
     """The answer goes to a file, so that the driver holds one part's at a time."""
-    (question, extractor), tally, counts = shared.value, Tally(), Counts()
+    (question, extractor), tally, counts = shared.value, Tally(), GeneCounts()
     documents = part.documents([*TEXT_AND_FACTS, *filters.of_articles.columns])
     documents = filters.of_articles.apply(documents.filter(~part.is_covered(documents)), tally)
     documents = part.with_passages(documents)

@@ -13,7 +13,7 @@ from ppi_spark.curation.pair_decisions import PairDecisions
 from ppi_spark.curation.reviewed_pairs import reviewed
 from ppi_spark.curation.verdicts import ACCEPT, CORRECT
 from ppi_spark.formats.documents import Tally
-from ppi_spark.pairs.question import Counts
+from ppi_spark.pairs.question import GeneCounts
 from ppi_spark.pipeline.pair_search import PairSearch
 from ppi_spark.store.snapshot import Snapshot
 
@@ -30,7 +30,7 @@ def team_pairs(
 ) -> Iterator[pa.Table]:
     """What a search `found`, `reviewed`. `pairs_of` is a quicker `snapshot.interactions_of`."""
     decisions = PairDecisions.of(DecisionLog(snapshot.root).read())
-    question, tally, counts = search.question, search.tally, Counts()
+    question, tally, counts = search.question, search.tally, GeneCounts()
     pairs_of = pairs_of or snapshot.interactions_of
     # A correction can bring in a gene that the article's drafted pairs lack.
     if question and snapshot.has("interactions") and len(ids := _articles(decisions, CORRECT)):

@@ -57,7 +57,7 @@ _TABLE = f"""
 """
 
 
-class Report(NamedTuple):
+class WatchReport(NamedTuple):
     """Its table lies beside its page."""
 
     name: str
@@ -101,7 +101,7 @@ class Watch:
     lists: Mapping[str, Sequence[str]]
     runner: Runner
 
-    def catch_up(self, folder: Location) -> Iterator[Report]:
+    def catch_up(self, folder: Location) -> Iterator[WatchReport]:
         """Report each night that no run has reported yet, and then note in the store that this is done."""
         nights, done = self.snapshot.nights, self._log.night
         if not (due := nights[-1:] if done is None else nights[done:]):
@@ -112,7 +112,7 @@ class Watch:
                 yield self.report(name, range(night.number, night.number + 1), page)
         self._log.write((pairs for _, pairs in self._found.values()), self.lists.values())
 
-    def report(self, name: str, nights: range, page: Location) -> Report:
+    def report(self, name: str, nights: range, page: Location) -> WatchReport:
         """Write a list's page, and its table beside it. It changes nothing in the store."""
         search, pairs = self._found[name]
         search = replace(search, tally=search.tally.copy())
@@ -131,7 +131,7 @@ class Watch:
         )
         table = _table(news, shown.articles)
         write_tables([table], table.schema, page.parent / f"{page.name.removesuffix('.html')}.csv")
-        return Report(name, page, partners, write_page(shown, page) - partners)
+        return WatchReport(name, page, partners, write_page(shown, page) - partners)
 
     def _news(self, search: PairSearch, pairs: pa.Table, nights: range) -> Quoted:
         """The edges that have news, with all their sentences up to the last of the nights."""

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, Field
 
-from ppi_spark.curation.decisions import CURATED, DecisionLog
+from ppi_spark.curation.decisions import DecisionLog
 from ppi_spark.curation.queue import Queue
+from ppi_spark.curation.verdicts import CURATED
 from ppi_spark.errors import InputError
 from ppi_spark.formats.documents import DOCUMENTS
 from ppi_spark.pages.network import NetworkPage
@@ -33,7 +34,7 @@ SMALL_STORE = 100_000
 # More would hold up a hub's page. The page of one pair has the rest.
 SENTENCES_AT_ONCE = 4000
 
-Top = Annotated[int, Field(ge=1, le=5000, description="The most articles to give.")]
+PageSize = Annotated[int, Field(ge=1, le=5000, description="The most articles to give.")]
 Text = Annotated[str, Field(max_length=50_000)]
 
 
@@ -58,16 +59,16 @@ class ArticlesQuery(BaseModel):
     )
     night: Text = Field("", description="That night's list: a number, or latest.")
     decided_by: Text = Field("", description="This curator's last decisions, or with * the team's.")
-    top: Top = 100
+    top: PageSize = 100
 
 
 class QueueQuery(BaseModel):
     scope: Literal["new", "backlog", "unsure"] = "new"
     curator: Text = Field("", description="Whose share. Default: whoever is signed in, or else all of it.")
-    top: Top = 100
+    top: PageSize = 100
 
 
-class Found(NamedTuple):
+class FoundArticles(NamedTuple):
     title: str
     articles: pa.Table
     total: int
@@ -123,7 +124,7 @@ class Answers:
             network.write(network.stored_pairs(snapshot, LocalRunner()), file)
             return file.read_bytes()
 
-    def articles(self, snapshot: Snapshot, query: ArticlesQuery) -> Found:
+    def articles(self, snapshot: Snapshot, query: ArticlesQuery) -> FoundArticles:
         if sum(map(bool, (query.ids, query.doi, query.pmc, query.words, query.night, query.decided_by))) != 1:
             raise InputError("give one of ids, doi, pmc, words, night and decided_by")
         if query.words:
@@ -132,7 +133,7 @@ class Answers:
             best = with_words(snapshot, query.words, least, query.top)
             articles = _lookup(snapshot, best["record_id"].to_pylist())
             title = f"Articles with {query.words}"
-            return Found(title, articles, max(best["total"].to_pylist(), default=0), bool(least))
+            return FoundArticles(title, articles, max(best["total"].to_pylist(), default=0), bool(least))
         if query.night:
             night = snapshot.night(query.night)
             title, ids = (
@@ -150,7 +151,7 @@ class Answers:
             ids = [*dict.fromkeys(map(int, query.ids.split(",")))]
             title = f"PMID {ids[0]}" if len(ids) == 1 and ids[0] > 0 else "Articles"
         articles = _lookup(snapshot, ids[: query.top])
-        return Found(title, articles, len(articles) + len(ids[query.top :]))
+        return FoundArticles(title, articles, len(articles) + len(ids[query.top :]))
 
     def queue(self, query: QueueQuery, signed_in: str | None) -> tuple[Queue, pa.Table]:
         """With its spot checks. Someone who is signed in but not of the team gets the whole of it."""

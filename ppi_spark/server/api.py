@@ -10,10 +10,10 @@ from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from ppi_spark.curation.decision_files import tidy_name
-from ppi_spark.curation.decisions import DECISIONS, DecisionLog, Saver
+from ppi_spark.curation.decisions import DecisionLog, Saver
 from ppi_spark.curation.pair_keys import pair_keys, tidy_pair
 from ppi_spark.curation.queue import QUEUE, TO_READ
-from ppi_spark.curation.verdicts import CORRECT
+from ppi_spark.curation.verdicts import CORRECT, DECISIONS
 from ppi_spark.formats.batching import joined
 from ppi_spark.pipeline.status import store_status
 from ppi_spark.server.access import Access, cookie_name

@@ -18,7 +18,7 @@ from ppi_spark.store.manifest import Extraction, Scoring, Segment
 from ppi_spark.store.schemas import RESULTS, REVISION_ID, STORED, TABLES, kind_of
 from ppi_spark.store.superseded import covered_ids, current_rows, rows_in_segment
 
-Columns = Sequence[str] | None
+ColumnNames = Sequence[str] | None
 
 _EMPTY = {kind: schema.empty_table() for kind, schema in STORED.items()}
 
@@ -97,7 +97,7 @@ class Part:
         ids = rows["record_id"].to_numpy()
         return among(ids, covered_ids(self.covered) if self.covered else ids[:0])
 
-    def read(self, table: str, columns: Columns = None, rows: Rows = CURRENT) -> pa.Table:
+    def read(self, table: str, columns: ColumnNames = None, rows: Rows = CURRENT) -> pa.Table:
         """In the order of the source file."""
         columns = list(dict.fromkeys(columns or TABLES[table].names))
         groups = [*self.groups(table, list(dict.fromkeys([*columns, REVISION_ID])), rows)]
@@ -138,13 +138,13 @@ class Part:
                         whole = with_column(whole, "retracted", pa.array(flags))
                     yield whole if keep.all() else whole.filter(keep)
 
-    def documents(self, columns: Columns = None) -> pa.Table:
+    def documents(self, columns: ColumnNames = None) -> pa.Table:
         return self.read("documents", columns)
 
     def document_groups(self, columns: list[str]) -> Iterator[pa.Table]:
         return self.groups("documents", columns)
 
-    def articles(self, columns: Columns = None, min_score: float = 0.0) -> pa.Table:
+    def articles(self, columns: ColumnNames = None, min_score: float = 0.0) -> pa.Table:
         return self.read("articles", columns, Rows(min_score))
 
     def with_passages(self, documents: pa.Table) -> pa.Table:
@@ -157,7 +157,7 @@ class Part:
     def interactions_of(self, record_ids: ArrayLike) -> pa.Table:
         return self.read("interactions", rows=Rows(record_ids=distinct(np.asarray(record_ids, np.int64))))
 
-    def lookup(self, record_ids: ArrayLike, columns: Columns = None) -> pa.Table:
+    def lookup(self, record_ids: ArrayLike, columns: ColumnNames = None) -> pa.Table:
         """The current documents with these ids. `score` and `relevant` may be asked for."""
         table = "articles" if {"score", "relevant"}.intersection(columns or ()) else "documents"
         return self.read(table, columns, Rows(record_ids=distinct(np.asarray(record_ids, np.int64))))

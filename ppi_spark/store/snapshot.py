@@ -17,7 +17,7 @@ from ppi_spark.formats.documents import DOCUMENTS
 from ppi_spark.storage import Location
 from ppi_spark.store.files import is_whole, read_parquet, write_parquet
 from ppi_spark.store.manifest import Manifest, NightEntry, Scoring, Segment
-from ppi_spark.store.part import Columns, Part
+from ppi_spark.store.part import ColumnNames, Part
 from ppi_spark.store.schemas import (
     ANNOUNCED,
     ARTICLES,
@@ -128,10 +128,10 @@ class Snapshot:
         """The store's own copy of the model that scored it."""
         return self.root / str(self.scoring and self.manifest.settings.model)
 
-    def articles(self, columns: Columns = None, min_score: float = 0.0) -> Iterator[pa.Table]:
+    def articles(self, columns: ColumnNames = None, min_score: float = 0.0) -> Iterator[pa.Table]:
         return (part.articles(columns, min_score) for part in self.parts)
 
-    def lookup(self, record_ids: ArrayLike, columns: Columns = None) -> pa.Table:
+    def lookup(self, record_ids: ArrayLike, columns: ColumnNames = None) -> pa.Table:
         """The current documents with these ids, in the store's order."""
         found = [part.lookup(record_ids, columns) for part in self.parts]
         return joined(found, ARTICLES).select(columns or DOCUMENTS.names)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Floats, Floats32
-from ppi_spark.logistic import doubt_and_belief, probability
+from ppi_spark.logistic import log_odds_terms, probability
 from ppi_spark.triage.families.family import Family
 
 
@@ -27,7 +27,7 @@ class Correction(NamedTuple):
     def apply(self, documents: pa.Table, scores: NDArray[np.floating]) -> Floats32:
         """The corrected probabilities, from the model's own."""
         text_margins = [rows.dot(self.weights) for rows in self.family.stream(documents)]
-        margins = doubt_and_belief(scores) @ self.slopes + np.concatenate([[], *text_margins]) + self.bias
+        margins = log_odds_terms(scores) @ self.slopes + np.concatenate([[], *text_margins]) + self.bias
         return probability(margins).astype(np.float32)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:

@@ -12,8 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ppi_spark.curation import log_files
-from ppi_spark.curation.decisions import DECISIONS, DecisionLog, Decisions, DecisionSheet, Saver
+from ppi_spark.curation.decision_sheets import DecisionSheet
+from ppi_spark.curation.decisions import DecisionLog, Saver
 from ppi_spark.curation.recording import record
+from ppi_spark.curation.verdicts import DECISIONS, Decisions
 from ppi_spark.errors import InputError
 from ppi_spark.storage import Location
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from ppi_spark.curation.learning import DecidedArticles
 from ppi_spark.evaluation.metrics import roc_auc
 from ppi_spark.formats.documents import as_documents
-from ppi_spark.logistic import most_probable
+from ppi_spark.logistic import fit_logistic
 from ppi_spark.storage import Location
 from ppi_spark.triage.model import TriageModel
 
@@ -146,5 +146,5 @@ def test_the_solver_agrees_with_scikit_learn():
     labels = columns @ [1, -1, 0, 2] + random.normal(size=200) > 0
     reference = LogisticRegression(C=4, fit_intercept=False, tol=1e-8).fit(columns, labels, weights)
     prior = np.zeros(4), np.full(4, 2.0)
-    assert most_probable(columns, labels, weights, *prior) == pytest.approx(reference.coef_[0], abs=0.01)
-    assert most_probable(columns, labels, weights, *prior, lowest=np.full(4, -0.5))[1] == -0.5
+    assert fit_logistic(columns, labels, weights, *prior) == pytest.approx(reference.coef_[0], abs=0.01)
+    assert fit_logistic(columns, labels, weights, *prior, lowest=np.full(4, -0.5))[1] == -0.5

@@ -20,7 +20,9 @@ import pytest
 from made_up import IRRELEVANT, RELEVANT, Mirror, deletion, exported, record, relevant
 from services import SECRET, aws_settings, free_port, running, seaweedfs, wait_until
 
-from ppi_spark.curation.decisions import DECISIONS, DecisionLog, DecisionSheet
+from ppi_spark.curation.decision_sheets import DecisionSheet
+from ppi_spark.curation.decisions import DecisionLog
+from ppi_spark.curation.verdicts import DECISIONS
 from ppi_spark.errors import ConflictError
 from ppi_spark.spark.java import require_java
 from ppi_spark.storage import Location

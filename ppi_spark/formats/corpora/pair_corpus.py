@@ -21,7 +21,7 @@ from ppi_spark.formats.corpora.pair_files import corpus_files
 from ppi_spark.formats.documents import Tally
 from ppi_spark.storage import Location
 
-Span = tuple[int, int]
+CharacterRange = tuple[int, int]
 
 MAX_PAIRS = 1_000_000
 MAX_ENTITIES = 100
@@ -35,7 +35,7 @@ _ERRATA = {("DDI-DrugBank.d216.s16.e2", "95-98;107-114"): "96-98;107-115"}
 
 class Entity(NamedTuple):
     text: str
-    parts: list[Span]
+    parts: list[CharacterRange]
     """Characters of the sentence, end excluded. A discontinuous entity has several parts."""
 
 
@@ -132,7 +132,7 @@ def read_pair_corpus(location: Location, tally: Tally) -> PairCorpus:
             continue
         root = file.parse()
         held_out = any(folder.lower() == "test" for folder in file.folders)
-        reader = _Dialect(file.name, _includes_end(root), lists_pairs=root.find(".//pair") is not None)
+        reader = _XmlLayout(file.name, _includes_end(root), lists_pairs=root.find(".//pair") is not None)
         for element in root.iter("document"):
             sentences = []
             for sentence in map(reader.sentence, element.iter("sentence")):
@@ -152,14 +152,14 @@ def _pmid(document: Element) -> int | None:
     return int(given) if re.fullmatch(r"[0-9]{1,9}", given) else None
 
 
-def _spans(entity: Element, includes_end: bool) -> list[Span]:
+def _spans(entity: Element, includes_end: bool) -> list[CharacterRange]:
     given = entity.get("charOffset", "").strip()
     given = _ERRATA.get((entity.get("id"), given), given)
     ranges = re.findall(r"(\d+)-(\d+)", given) if _OFFSETS.fullmatch(given) else []
     return [(int(start), int(end) + includes_end) for start, end in ranges]
 
 
-def _fits(entity: Element, spans: list[Span], text: str) -> bool:
+def _fits(entity: Element, spans: list[CharacterRange], text: str) -> bool:
     found = [text[start:end] for start, end in spans]
     if not spans or not all(start < end <= len(text) for start, end in spans) or not "".join(found).strip():
         return False
@@ -179,7 +179,7 @@ def _includes_end(root: Element) -> bool:
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class _XmlLayout:
     file: str
     includes_end: bool
     lists_pairs: bool

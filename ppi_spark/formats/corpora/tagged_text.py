@@ -31,7 +31,7 @@ _SPAN_TAG = re.compile(r"O|[BIES]-.+")
 _NO_SPACE_BEFORE = re.compile(r"[-/,.;:?!%)\]]|'[sS]?")
 _NO_SPACE_AFTER = frozenset("-/([")
 
-Line = tuple[int, list[str]]
+NumberedLine = tuple[int, list[str]]
 
 
 class Span(NamedTuple):
@@ -167,10 +167,10 @@ def _standoff(line: str, place: str) -> TaggedPassage:
     return passage
 
 
-def _sentences(lines: list[str], location: Location) -> Iterator[tuple[int | None, list[Line]]]:
+def _sentences(lines: list[str], location: Location) -> Iterator[tuple[int | None, list[NumberedLine]]]:
     """Each run of rows, with its document's number if the file gives one."""
     document: int | None = None
-    sentence: list[Line] = []
+    sentence: list[NumberedLine] = []
     for number, line in enumerate([*map(str.strip, lines), ""], 1):
         columns = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
         header = _DOCUMENT_LINE.match(line)
@@ -202,14 +202,14 @@ def _join(words: list[str]) -> tuple[str, list[int]]:
     return text, starts
 
 
-def _words(document: int | None, sentence: list[Line], location: Location) -> TaggedPassage:
+def _words(document: int | None, sentence: list[NumberedLine], location: Location) -> TaggedPassage:
     text, starts = _join([columns[0] for _, columns in sentence])
     rows = zip(starts, sentence, strict=True)
     spans = [Span(start, start + len(columns[0]), columns[-1]) for start, (_, columns) in rows]
     return TaggedPassage(document or _number_of(text), text, spans)
 
 
-def _mentions(document: int | None, sentence: list[Line], location: Location) -> TaggedPassage:
+def _mentions(document: int | None, sentence: list[NumberedLine], location: Location) -> TaggedPassage:
     words = _words(document, sentence, location)
     spans: list[Span] = []
     open_label = None
@@ -225,7 +225,7 @@ def _mentions(document: int | None, sentence: list[Line], location: Location) ->
     return words._replace(spans=spans)
 
 
-def _tree(document: int | None, sentence: list[Line], location: Location) -> TaggedPassage:
+def _tree(document: int | None, sentence: list[NumberedLine], location: Location) -> TaggedPassage:
     # Ids such as 1-2 and 1.1 belong to contractions and empty nodes, which are not words of the tree.
     rows = [(number, columns) for number, columns in sentence if columns[0].isdigit()]
     text, spans, arcs = "", [], []

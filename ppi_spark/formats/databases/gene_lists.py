@@ -6,7 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from ppi_spark.errors import InputError
 from ppi_spark.formats.opening import read_head, read_text, tidy
 from ppi_spark.formats.tables.columns import column_key
-from ppi_spark.formats.tables.delimited import HEADER_ROWS, Row, delimited_rows, leading_rows, separators
+from ppi_spark.formats.tables.delimited import (
+    HEADER_ROWS,
+    NumberedRow,
+    delimited_rows,
+    leading_rows,
+    separators,
+)
 from ppi_spark.formats.tables.sheets import is_total, rows_sheet
 from ppi_spark.formats.tables.workbooks import WORKBOOK_MAGIC, read_workbook
 from ppi_spark.storage import Location
@@ -106,7 +112,7 @@ def _without_figures(lines: list[str], location: Location) -> list[str]:
     return lines
 
 
-def _text_rows(text: str, lines: list[str], location: Location) -> list[Row]:
+def _text_rows(text: str, lines: list[str], location: Location) -> list[NumberedRow]:
     """By the separator that gives a known header or, failing that, rows of equal width."""
     # R's write.table puts spaces between cells.
     is_spaced = re.search(r'" [-"\d]| -?\d+\.\d', text[:4096])
@@ -128,7 +134,7 @@ def _text_rows(text: str, lines: list[str], location: Location) -> list[Row]:
     return delimited_rows(text, separator, header, str(location))
 
 
-def _top_of_table(rows: Sequence[Row]) -> Row | None:
+def _top_of_table(rows: Sequence[NumberedRow]) -> NumberedRow | None:
     """The first row of several cells, if those below it are all as wide, or all one wider."""
     rows = [row for row in rows if any(row.cells)]
     first = next((at for at, row in enumerate(rows) if any(row.cells[1:])), None)
@@ -139,10 +145,10 @@ def _top_of_table(rows: Sequence[Row]) -> Row | None:
     return rows[first] if is_table and first < len(rows) / 2 else None
 
 
-def _header(rows: Sequence[Row]) -> Row | None:
+def _header(rows: Sequence[NumberedRow]) -> NumberedRow | None:
     """The widest of the first rows that has a title for genes."""
 
-    def has_title(row: Row, pattern: re.Pattern[str]) -> bool:
+    def has_title(row: NumberedRow, pattern: re.Pattern[str]) -> bool:
         return any(pattern.fullmatch(column_key(cell[:100])) for cell in row.cells)
 
     rows = [row for row in rows[:HEADER_ROWS] if not " ".join(row.cells).startswith("# ")]
@@ -158,7 +164,7 @@ def _header(rows: Sequence[Row]) -> Row | None:
     return max(titled, key=lambda row: sum(map(bool, row.cells)), default=None)
 
 
-def _headed_cells(rows: Sequence[Row], location: Location) -> list[str]:
+def _headed_cells(rows: Sequence[NumberedRow], location: Location) -> list[str]:
     """Each row's symbol or, where that is missing or became a date, its id or name."""
     table = rows_sheet(rows, f"{location}, row").table
     columns = {name: [cell or "" for cell in table[name].to_pylist()] for name in table.column_names}
@@ -186,7 +192,7 @@ def _headed_cells(rows: Sequence[Row], location: Location) -> list[str]:
     return [min(cells, key=lambda cell: bool(DATE.fullmatch(cell))) for cells in filled if cells]
 
 
-def _unheaded_cells(rows: Sequence[Row], location: Location) -> list[str]:
+def _unheaded_cells(rows: Sequence[NumberedRow], location: Location) -> list[str]:
     """The one column of symbols in a table with no known title. Nothing if the rows are no such table."""
     if not (top := _top_of_table(rows[:HEADER_ROWS])):
         return []

@@ -18,7 +18,7 @@ _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _QUOTE_ADVICE = "put the cell in quotes, and write each quote inside it twice"
 
 
-class Row(NamedTuple):
+class NumberedRow(NamedTuple):
     number: int
     cells: list[str]
 
@@ -29,13 +29,15 @@ def separators(text: str) -> str:
     return declared[1] if declared else "\t,;|"
 
 
-def leading_rows(text: str, separator: str) -> list[Row]:
+def leading_rows(text: str, separator: str) -> list[NumberedRow]:
     """The first lines, each split on its own."""
     lines = text[:HEAD_BYTES].split("\n")[:HEADER_ROWS]
-    return [Row(number, _split(line, separator)) for number, line in enumerate(lines, 1) if line.strip()]
+    return [
+        NumberedRow(number, _split(line, separator)) for number, line in enumerate(lines, 1) if line.strip()
+    ]
 
 
-def delimited_rows(text: str, separator: str, header: Row, name: str) -> list[Row]:
+def delimited_rows(text: str, separator: str, header: NumberedRow, name: str) -> list[NumberedRow]:
     """The header, then every row that holds anything, numbered by the line on which it starts."""
     csv.field_size_limit(MAX_WHOLE_BYTES)
     lines = text.rstrip().split("\n")[header.number - 1 :]
@@ -43,16 +45,16 @@ def delimited_rows(text: str, separator: str, header: Row, name: str) -> list[Ro
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(f"{name}, row {number}: is over the limit of {MAX_LINE_CHARACTERS >> 20} MB")
     # Most programs that write TSV never quote, so there a quote is text.
-    found: Iterator[Row]
+    found: Iterator[NumberedRow]
     if separator == "\t" and _one_row_a_line(lines):
-        found = (Row(number, _split_tabs(line)) for number, line in enumerate(lines, header.number))
+        found = (NumberedRow(number, _split_tabs(line)) for number, line in enumerate(lines, header.number))
     else:
         found = _quoted_rows(lines, separator, header.number, name)
     rows = [row for row in found if any(row.cells)]
     width = len(rows[0].cells)
     # R's write.table numbers the rows, and gives that column no title.
     if rows[1:] and all(row.cells[:-width] == [str(at)] for at, row in enumerate(rows[1:], 1)):
-        return [rows[0], *(Row(number, cells[1:]) for number, cells in rows[1:])]
+        return [rows[0], *(NumberedRow(number, cells[1:]) for number, cells in rows[1:])]
     for number, cells in rows:
         if any(cells[width:]):
             raise InputError(
@@ -91,13 +93,13 @@ def _cell(text: str) -> str:
     return text[1:] if text[:1] == "'" and text[1:2] and text[1] in FORMULA_STARTS else text
 
 
-def _quoted_rows(lines: Sequence[str], separator: str, first: int, name: str) -> Iterator[Row]:
+def _quoted_rows(lines: Sequence[str], separator: str, first: int, name: str) -> Iterator[NumberedRow]:
     ended = (line.rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     done = 0
     try:
         for cells in reader:
-            row = Row(first + done, [_cell(cell) for cell in cells])
+            row = NumberedRow(first + done, [_cell(cell) for cell in cells])
             if reader.line_num > done + 1 and _hides_rows(row, lines[done : reader.line_num], separator):
                 raise csv.Error(f"a quote opens here and closes in row {first + reader.line_num - 1}")
             yield row
@@ -108,7 +110,7 @@ def _quoted_rows(lines: Sequence[str], separator: str, first: int, name: str) ->
         ) from None
 
 
-def _hides_rows(row: Row, lines: Sequence[str], separator: str) -> bool:
+def _hides_rows(row: NumberedRow, lines: Sequence[str], separator: str) -> bool:
     """Whether a cell of several lines is really whole rows between two stray quotes.
 
     It is if a later line has a row's width, and a number wherever this row has one. In a row without

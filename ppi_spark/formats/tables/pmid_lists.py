@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ppi_spark.errors import InputError
 from ppi_spark.formats.tables.columns import parse_pmid
-from ppi_spark.formats.tables.delimited import Row
+from ppi_spark.formats.tables.delimited import NumberedRow
 from ppi_spark.formats.tables.sheets import Sheet
 
 _PREFIX = re.compile(r"(?i)\b(?:pmids?|pubmed(?: id)?)\s*[:#]?\s*(?=\d)")
@@ -15,14 +15,14 @@ _BETWEEN = re.compile(r"[\s,;\"'\[\]]+")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
 
-def list_rows(text: str) -> Iterable[Row]:
+def list_rows(text: str) -> Iterable[NumberedRow]:
     for number, line in enumerate(text.split("\n"), 1):
         words = [line] if line.isdecimal() else _BETWEEN.split(_PREFIX.sub("", _COMMENT.sub("", line)))
         if any(words):
-            yield Row(number, [word for word in words if word])
+            yield NumberedRow(number, [word for word in words if word])
 
 
-def is_pmid_list(first_rows: Sequence[Row]) -> bool:
+def is_pmid_list(first_rows: Sequence[NumberedRow]) -> bool:
     """Whether the first row holds nothing but PMIDs."""
     try:
         return bool(first_rows) and all(parse_pmid(cell) for cell in first_rows[0].cells if cell)
@@ -30,8 +30,8 @@ def is_pmid_list(first_rows: Sequence[Row]) -> bool:
         return False
 
 
-def pmid_list(rows: Sequence[Row], unit: str) -> Sheet:
-    rows = [Row(number, [cell for cell in cells if cell]) for number, cells in rows]
+def pmid_list(rows: Sequence[NumberedRow], unit: str) -> Sheet:
+    rows = [NumberedRow(number, [cell for cell in cells if cell]) for number, cells in rows]
     # Such rows may be a PMID beside a label or a year, or one number with thousands separators.
     short = next((row for row in rows if len(row.cells) > 1 and min(map(len, row.cells)) <= 4), None)
     if short and (len(rows) > 1 or len(short.cells) <= 3):

@@ -10,7 +10,13 @@ import pyarrow as pa
 from ppi_spark.errors import InputError
 from ppi_spark.formats.opening import UnrecognisedFileError, read_head, read_text
 from ppi_spark.formats.tables.columns import column_key
-from ppi_spark.formats.tables.delimited import HEADER_ROWS, Row, delimited_rows, leading_rows, separators
+from ppi_spark.formats.tables.delimited import (
+    HEADER_ROWS,
+    NumberedRow,
+    delimited_rows,
+    leading_rows,
+    separators,
+)
 from ppi_spark.formats.tables.workbooks import MAX_CELLS, WORKBOOK_MAGIC, read_workbook
 from ppi_spark.storage import Location
 
@@ -60,7 +66,9 @@ def text_sheet(text: str, location: Location, expected: Collection[str]) -> Shee
     return rows_sheet(delimited_rows(text, separator, header, str(location)), f"{location}, row")
 
 
-def workbook_sheets(tabs: dict[str, list[Row]], location: Location, expected: Collection[str]) -> list[Sheet]:
+def workbook_sheets(
+    tabs: dict[str, list[NumberedRow]], location: Location, expected: Collection[str]
+) -> list[Sheet]:
     """Every tab whose header is as good as the best, such as one of included and one of excluded articles."""
     most = _fit(_find_header(tabs, location, expected)[1], expected)[0]
     sheets = []
@@ -71,15 +79,15 @@ def workbook_sheets(tabs: dict[str, list[Row]], location: Location, expected: Co
     return sheets
 
 
-def _fit(row: Row, expected: Collection[str]) -> tuple[int, int, int]:
+def _fit(row: NumberedRow, expected: Collection[str]) -> tuple[int, int, int]:
     """How much a row looks like the header: its expected names, then all its names, then its cells."""
     keys = {column_key(cell[:100]) for cell in row.cells[:MAX_COLUMNS]} - {""}
     return len(keys & {column_key(name) for name in expected}), len(keys), len(row.cells)
 
 
 def _find_header(
-    tries: dict[str, list[Row]], location: Location, expected: Collection[str]
-) -> tuple[str, Row]:
+    tries: dict[str, list[NumberedRow]], location: Location, expected: Collection[str]
+) -> tuple[str, NumberedRow]:
     candidates = [(name, row) for name, rows in tries.items() for row in rows[:HEADER_ROWS]]
     if not candidates:
         raise UnrecognisedFileError(f"{location}: holds no rows")
@@ -101,7 +109,7 @@ def check_shape(rows: int, columns: int, source: str) -> None:
         )
 
 
-def rows_sheet(rows: Sequence[Row], unit: str) -> Sheet:
+def rows_sheet(rows: Sequence[NumberedRow], unit: str) -> Sheet:
     """The first row is the header."""
     header = rows[0].cells
     check_shape(len(rows), len(header), f"{unit} {rows[0].number}")
@@ -121,10 +129,10 @@ def rows_sheet(rows: Sequence[Row], unit: str) -> Sheet:
     return Sheet(pa.table(columns), unit, [row.number for row in body], left_out, rows[0].number)
 
 
-def _is_units(row: Row) -> bool:
+def _is_units(row: NumberedRow) -> bool:
     return len(row.cells) > 1 and all(_UNIT.fullmatch(cell) for cell in row.cells if cell)
 
 
-def is_total(row: Row) -> bool:
+def is_total(row: NumberedRow) -> bool:
     label, *figures = [cell for cell in row.cells if cell] or [""]
     return bool(_TOTAL.fullmatch(label)) and all(map(_FIGURE.fullmatch, figures))

@@ -16,7 +16,7 @@ from ppi_spark.formats.opening import (
     read_whole,
     tidy,
 )
-from ppi_spark.formats.tables.delimited import Row
+from ppi_spark.formats.tables.delimited import NumberedRow
 from ppi_spark.storage import Location
 
 MAX_CELLS = 50_000_000
@@ -37,7 +37,7 @@ class _Extent(NamedTuple):
     text_bytes: int
 
 
-def read_workbook(location: Location) -> dict[str, list[Row]]:
+def read_workbook(location: Location) -> dict[str, list[NumberedRow]]:
     """The rows of each tab that hold anything."""
     content = read_whole(location)
     try:
@@ -50,7 +50,7 @@ def read_workbook(location: Location) -> dict[str, list[Row]]:
         ) from None
 
 
-def _xls_rows(content: bytes, location: Location) -> dict[str, list[Row]]:
+def _xls_rows(content: bytes, location: Location) -> dict[str, list[NumberedRow]]:
     """xlrd holds only the cells that exist, and each text once, so their sizes can be checked afterwards."""
     import xlrd
 
@@ -70,7 +70,7 @@ def _xls_rows(content: bytes, location: Location) -> dict[str, list[Row]]:
     return {tab.name: _rows((map(value, row) for row in tab.get_rows()), 0) for tab in workbook.sheets()}
 
 
-def _zipped_rows(content: bytes, location: Location) -> dict[str, list[Row]]:
+def _zipped_rows(content: bytes, location: Location) -> dict[str, list[NumberedRow]]:
     """Calamine holds a whole rectangle of cells, and a text for each that shows it, so sizes come first."""
     from python_calamine import CalamineWorkbook
 
@@ -141,8 +141,8 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _rows(values: Iterable[Iterable[object]], rows_above: int) -> list[Row]:
-    rows = (Row(number, [*map(_cell_text, row)]) for number, row in enumerate(values, rows_above + 1))
+def _rows(values: Iterable[Iterable[object]], rows_above: int) -> list[NumberedRow]:
+    rows = (NumberedRow(number, [*map(_cell_text, row)]) for number, row in enumerate(values, rows_above + 1))
     return [row for row in rows if any(row.cells)]
 
 

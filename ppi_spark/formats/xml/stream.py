@@ -44,12 +44,12 @@ _NO_MORE = re.compile(_MISCELLANY, re.DOTALL)
 
 def stream_fields(stream: BinaryIO, name: str, layout: Layout) -> Iterator[Fields]:
     """Batches of whole records. Raises InputError, with the line, at the first fault."""
-    batch = _Batch(0, 0)
+    batch = _TextBatch(0, 0)
     for chunk in _Scanner(stream, name, layout).chunks():
         if not batch.has_room(chunk):
             if batch.count:
                 yield batch.as_fields(layout)
-            batch = _Batch(max(BATCH_BYTES, len(chunk.data)), max(BATCH_BYTES // 16, len(chunk.hits)))
+            batch = _TextBatch(max(BATCH_BYTES, len(chunk.data)), max(BATCH_BYTES // 16, len(chunk.hits)))
         batch.add(chunk)
     if batch.count:
         yield batch.as_fields(layout)
@@ -63,7 +63,7 @@ class _Chunk(NamedTuple):
     records: int
 
 
-class _Batch:
+class _TextBatch:
     """Gathers the texts of one chunk after another."""
 
     def __init__(self, size: int, hits: int) -> None:

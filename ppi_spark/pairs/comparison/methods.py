@@ -14,24 +14,24 @@ from ppi_spark.pairs.features.every import Features
 from ppi_spark.pairs.model import PairModel
 from ppi_spark.pairs.syntax.analysis import Analysis
 from ppi_spark.pairs.training.fitting import fit
-from ppi_spark.pairs.training.recipe import Corpus, Recipe
+from ppi_spark.pairs.training.recipe import AnyPairCorpus, Recipe
 
-Scores = NDArray[np.floating]
+PairScores = NDArray[np.floating]
 
 
 class Verdicts(NamedTuple):
-    scores: Scores
+    scores: PairScores
     threshold: float
     importance: dict[str, float]
     """For each feature, the average precision that is lost when its values are shuffled."""
     model: PairModel | None = None
 
 
-Method = Callable[[PairCorpus, PairCorpus], Verdicts]
+PairMethod = Callable[[PairCorpus, PairCorpus], Verdicts]
 """Learns from one corpus, where it also chooses its threshold, and scores another."""
 
 
-def trained_for(recipe: Recipe, training: Sequence[Corpus], test: Corpus) -> PairModel:
+def trained_for(recipe: Recipe, training: Sequence[AnyPairCorpus], test: AnyPairCorpus) -> PairModel:
     """Our model, from nothing of the test corpus's articles."""
     articles = test.every_article
     examples = recipe.without(articles).examples([corpus.without(articles) for corpus in training])
@@ -44,7 +44,7 @@ def verdicts_of(model: PairModel, recipe: Recipe, test: PairCorpus) -> Verdicts:
     measured = features.measured
     table = np.column_stack([model.gram_sums(features), *measured.values()])
 
-    def score(table: NDArray[Any]) -> Scores:
+    def score(table: NDArray[Any]) -> PairScores:
         return model.score(table[:, 0], dict(zip(measured, table.T[1:], strict=True)))
 
     lost = importance(score, table, ["all n-grams", *measured], test.labels())
@@ -52,7 +52,7 @@ def verdicts_of(model: PairModel, recipe: Recipe, test: PairCorpus) -> Verdicts:
 
 
 def importance(
-    score: Callable[[NDArray[Any]], Scores], table: NDArray[Any], names: Sequence[str], labels: Flags
+    score: Callable[[NDArray[Any]], PairScores], table: NDArray[Any], names: Sequence[str], labels: Flags
 ) -> dict[str, float]:
     if not labels.any():
         return {}

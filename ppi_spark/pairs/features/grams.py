@@ -15,7 +15,7 @@ from ppi_spark.text.rows import SparseRows
 COLUMN_BITS = 20
 COLUMNS = 1 << COLUMN_BITS
 
-Columns = NDArray[np.uint32]
+GramColumns = NDArray[np.uint32]
 
 _UNUSED_BITS = np.uint64(64 - COLUMN_BITS)
 # Added to the symbols of the pair's own two names.
@@ -61,7 +61,7 @@ class View(NamedTuple):
         _add_up(offsets, columns, weights, sums)
         return sums * _scales(offsets)
 
-    def _hashed(self) -> tuple[Offsets, Columns]:
+    def _hashed(self) -> tuple[Offsets, GramColumns]:
         spans = np.array([self.starts, self.stops, self.a, self.b], np.int64)
         sizes = spans[1] - spans[0]
         lengths = np.minimum(sizes, self.longest)
@@ -100,7 +100,7 @@ def _hash_grams(
     whole: bool,
     salt: np.uint64,
     scratch: Hashes,
-    columns: Columns,
+    columns: GramColumns,
 ) -> None:
     """All of a run's n-grams grow by one symbol at a time, so that no hash waits for another."""
     run, keys, count = scratch[0], scratch[1], 0
@@ -124,7 +124,7 @@ def _hash_grams(
 
 
 @lean_kernel
-def _add_up(offsets: Offsets, columns: Columns, weights: Floats32, sums: Floats) -> None:
+def _add_up(offsets: Offsets, columns: GramColumns, weights: Floats32, sums: Floats) -> None:
     for row in range(len(sums)):
         total = 0.0
         for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):

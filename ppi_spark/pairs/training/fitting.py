@@ -11,7 +11,7 @@ from ppi_spark.errors import InputError
 from ppi_spark.evaluation.folds import document_splits
 from ppi_spark.evaluation.metrics import measure, ranking
 from ppi_spark.evaluation.thresholds import smooth_f1_threshold
-from ppi_spark.logistic import most_probable
+from ppi_spark.logistic import fit_logistic
 from ppi_spark.pairs.features.every import AUXILIARY
 from ppi_spark.pairs.model import MEAN, PairModel, Screen, calibrated
 from ppi_spark.pairs.training import learning
@@ -104,7 +104,7 @@ def _decision(examples: Examples, opinions: Mapping[str, Floats], precision: flo
     labels, fitted = examples.in_true_bag()[best], ~aliases[best]
     columns = np.column_stack(list(opinions.values()))[best]
     means, spreads = np.array(list(_PRIOR.values())).T
-    slopes = most_probable(columns[fitted], labels[fitted], np.ones(fitted.sum()), means, spreads)
+    slopes = fit_logistic(columns[fitted], labels[fitted], np.ones(fitted.sum()), means, spreads)
     calibration = dict(zip(_PRIOR, slopes.round(4).tolist(), strict=True))
 
     natural = ~examples.keys["taught"][best]

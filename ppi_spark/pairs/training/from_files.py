@@ -23,7 +23,7 @@ from ppi_spark.pairs.model import FORMAT_VERSION, PairModel
 from ppi_spark.pairs.training.examples import Examples
 from ppi_spark.pairs.training.fitting import fit
 from ppi_spark.pairs.training.learning import ROUNDS, TREE_PARAMETERS
-from ppi_spark.pairs.training.recipe import Corpus, Recipe
+from ppi_spark.pairs.training.recipe import AnyPairCorpus, Recipe
 from ppi_spark.spark.boosting import Boosting, TrainingRows
 from ppi_spark.spark.runner import Runner
 from ppi_spark.storage import Location
@@ -43,7 +43,7 @@ class FeatureTable(NamedTuple):
     """The corpora and the models that the features were made with."""
 
     @classmethod
-    def of(cls, corpora: Sequence[Corpus], recipe: Recipe) -> "FeatureTable":
+    def of(cls, corpora: Sequence[AnyPairCorpus], recipe: Recipe) -> "FeatureTable":
         roles = {"main": corpora, "teach": recipe.teach, "also": recipe.also}
         origin = {
             "corpora": [
@@ -70,7 +70,7 @@ class FeatureTable(NamedTuple):
         write_parquet([table], table.schema, file)
 
 
-StoreReading = Callable[[Snapshot, Tally], Corpus]
+StoreReading = Callable[[Snapshot, Tally], AnyPairCorpus]
 """Gives the pairs that curators have decided."""
 
 
@@ -100,7 +100,7 @@ class CorpusReader:
             of_store,
         )
 
-    def read(self, location: Location) -> Corpus:
+    def read(self, location: Location) -> AnyPairCorpus:
         """Labelled sentences in XML, texts with pairs of names in JSON lines, standoff files, or a store."""
         if location.is_folder():
             if Store(location).manifest_files():
@@ -113,7 +113,7 @@ class CorpusReader:
                     return read_pair_documents(location, self.tally, self.texts)
         return read_pair_corpus(location, self.tally)
 
-    def for_training(self, locations: Sequence[Location]) -> list[Corpus]:
+    def for_training(self, locations: Sequence[Location]) -> list[AnyPairCorpus]:
         corpora = []
         for whole in map(self.read, locations):
             allowed = whole.without(self.excluded)
@@ -161,7 +161,7 @@ def _batch(table: pa.Table) -> TrainingRows:
     return TrainingRows(rows, examples.labels, examples.weights, np.zeros(height, bool))
 
 
-def _checksum(corpus: Corpus) -> str:
+def _checksum(corpus: AnyPairCorpus) -> str:
     """Of what was read, so that it is the same for a zip and for its folder."""
     if isinstance(corpus, PairCorpus):
         return hashlib.sha256(json.dumps(corpus.sentences).encode()).hexdigest()

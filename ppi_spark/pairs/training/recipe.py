@@ -22,7 +22,7 @@ from ppi_spark.pairs.training.raw_text import as_articles, as_running_text
 from ppi_spark.tagging.parser import Parser
 from ppi_spark.tagging.tagger import Tagged, Tagger
 
-Corpus = PairCorpus | PairDocuments
+AnyPairCorpus = PairCorpus | PairDocuments
 
 AUXILIARY_WEIGHT = 0.5
 
@@ -33,8 +33,8 @@ class Recipe:
 
     tagger: Tagger
     parser: Parser
-    also: Sequence[Corpus] = ()
-    teach: Sequence[Corpus] = ()
+    also: Sequence[AnyPairCorpus] = ()
+    teach: Sequence[AnyPairCorpus] = ()
     own_mentions: bool = False
     """Whether to learn from labelled sentences a second time, with the mentions that our tagger finds."""
     physical: bool = False
@@ -48,7 +48,7 @@ class Recipe:
         also, teach = ([corpus.without(articles) for corpus in some] for some in (self.also, self.teach))
         return replace(self, also=also, teach=teach)
 
-    def examples(self, corpora: Sequence[Corpus]) -> Examples:
+    def examples(self, corpora: Sequence[AnyPairCorpus]) -> Examples:
         parts = [part for corpus in corpora for part in self._parts(corpus)]
         if not parts:
             raise InputError(f"{' + '.join(corpus.name for corpus in corpora)} has no pairs")
@@ -67,7 +67,7 @@ class Recipe:
         analysis, labels = Analysis.of(corpus_candidates(corpus, self.tagger), self.parser), corpus.labels()
         return Examples.of(analysis, corpus.articles(), labels, np.arange(len(labels)))
 
-    def _parts(self, corpus: Corpus) -> Iterator[Examples]:
+    def _parts(self, corpus: AnyPairCorpus) -> Iterator[Examples]:
         if isinstance(corpus, PairCorpus):
             if any(corpus.pairs()):
                 yield self.of_sentences(corpus)

@@ -22,7 +22,7 @@ EVERY_ARTICLE = np.ones(len(GROUP_NAMES))
 _MOST_PARTS_ON_A_CLUSTER = 8
 
 
-class Share(NamedTuple):
+class TaskParts(NamedTuple):
     """One task's parts, by their numbers in the store."""
 
     task: int
@@ -58,7 +58,7 @@ def part_size(part: Part) -> int:
     return part.segment.size
 
 
-def shares_of(parts: list[Part], runner: Runner, tasks_per_slot: int) -> list[Share]:
+def shares_of(parts: list[Part], runner: Runner, tasks_per_slot: int) -> list[TaskParts]:
     """Several parts to a task, so that each sums much by itself and leaves few files."""
     shares = runner.divide(parts, part_size, tasks_per_slot, _MOST_PARTS_ON_A_CLUSTER)
-    return [Share(task, {number: parts[number] for number in own}) for task, own in enumerate(shares)]
+    return [TaskParts(task, {number: parts[number] for number in own}) for task, own in enumerate(shares)]

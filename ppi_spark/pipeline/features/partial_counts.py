@@ -34,7 +34,7 @@ def group_counts(table: pa.Table) -> NDArray[np.uint32]:
     return np.array([table[name].to_numpy() for name in GROUP_NAMES])
 
 
-class _Table:
+class _CountTable:
     """A hash table of counts, with the spellings of words in the order in which they arrived."""
 
     def __init__(self, terms: TextTerms, room: int) -> None:
@@ -55,7 +55,7 @@ class PartialCounts:
     """Counts texts, and writes its table out whenever that fills."""
 
     def __init__(self, terms: TextTerms, room: int, buckets: int, writer: pq.ParquetWriter) -> None:
-        self._table, self._writer = _Table(terms, room), writer
+        self._table, self._writer = _CountTable(terms, room), writer
         self.rows = np.zeros(buckets, np.int64)
         """How many were written for each bucket."""
 
@@ -104,7 +104,7 @@ def sum_bucket(
 
     If they are more than a table has `room` for, the bucket is read again for each half of them.
     """
-    table = _Table(terms, room)
+    table = _CountTable(terms, room)
     for counts in _read_bucket(files, counts_schema(terms).names, bucket):
         if pieces > 1:
             counts = counts.filter(home_slots(counts["key"].to_numpy(), 40) % pieces == piece)

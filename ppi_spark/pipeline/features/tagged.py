@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ppi_spark.arrays import Floats, Indices, owners
-from ppi_spark.pipeline.features.job import Job, Share, part_size, shares_of
+from ppi_spark.pipeline.features.job import Job, TaskParts, part_size, shares_of
 from ppi_spark.pipeline.features.labels import FITTING, GROUP_NAMES, fitting_counts, whole_counts
 from ppi_spark.pipeline.features.tables import (
     KEYWORDS,
@@ -129,7 +129,7 @@ def _sample(job: Job, chances: Floats, part: Part) -> list[tuple[Skeletons, NDAr
     return [(ArticleBatch(batch).all_skeletons, groups) for batch, groups in job.batches([part], chances)]
 
 
-def _count(job: Job, shared: Shared[_Counters], share: Share) -> None:
+def _count(job: Job, shared: Shared[_Counters], share: TaskParts) -> None:
     """Write the share's sums: documents and occurrences, by group and column."""
     counters, labels = shared.value, job.labels.value
     sums = np.zeros((2, len(GROUP_NAMES), sum(counters.widths.values())), np.int64)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ppi_spark.formats.batching import gathered
 from ppi_spark.formats.documents import document_text
-from ppi_spark.pipeline.features.job import Job, Share, shares_of
+from ppi_spark.pipeline.features.job import Job, TaskParts, shares_of
 from ppi_spark.pipeline.features.labels import FITTING, fitting_counts
 from ppi_spark.pipeline.features.partial_counts import PartialCounts, counts_schema, group_counts, sum_bucket
 from ppi_spark.pipeline.features.tables import SCRATCH, Selected, part_file, statistics_columns, write_part
@@ -39,7 +39,7 @@ _TERMS_IN_AN_ARTICLE = 2000
 _ROW_GROUP_BYTES = 2 << 20
 
 
-class _Bucket(NamedTuple):
+class _TermBucket(NamedTuple):
     terms: TextTerms
     number: int
     rows: int
@@ -56,7 +56,7 @@ def count_text(job: Job, parts: list[Part], runner: Runner) -> dict[str, tuple[S
     widths = {terms: max(runner.slots, _buckets_for(job, terms)) for terms in families}
     written = runner.map(partial(_count, job, widths), shares, "Counting terms")
     buckets = [
-        _Bucket(terms, number, int(rows))
+        _TermBucket(terms, number, int(rows))
         for terms in families
         for number, rows in enumerate(np.sum([own[terms] for own in written], axis=0))
     ]
@@ -85,7 +85,7 @@ def _scratch(job: Job, terms: TextTerms) -> Location:
     return job.out / SCRATCH / terms.family
 
 
-def _count(job: Job, buckets: dict[TextTerms, int], share: Share) -> dict[TextTerms, NDArray[np.int64]]:
+def _count(job: Job, buckets: dict[TextTerms, int], share: TaskParts) -> dict[TextTerms, NDArray[np.int64]]:
     """Write a file of partial counts for each family. Gives its number of rows in each bucket."""
     with ExitStack() as files:
         families = {}
@@ -103,7 +103,7 @@ def _count(job: Job, buckets: dict[TextTerms, int], share: Share) -> dict[TextTe
     return {terms: counts.rows for terms, counts in families.items()}
 
 
-def _sum(job: Job, tasks: int, bucket: _Bucket) -> int:
+def _sum(job: Job, tasks: int, bucket: _TermBucket) -> int:
     """Write the bucket's part of the family's table, and its best terms. Gives its number of terms."""
     terms, folder = bucket.terms, _scratch(job, bucket.terms)
     files = [part_file(folder, task) for task in range(tasks)]
