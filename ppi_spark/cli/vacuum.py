@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ppi_spark.cli.console import summary
+from ppi_spark.cli.console import note, summary
 from ppi_spark.cli.options import StoreOption
 from ppi_spark.storage import Location
 
@@ -24,3 +24,5 @@ def vacuum(
     tally = Tally()
     step.vacuum(Store(Location.parse(store)), keep_hours, dry_run, tally)
     summary("Nothing to delete" if not tally.total() else "Would delete" if dry_run else "Deleted", tally)
+    if keep_hours:
+        note(f"Files that were in use in the last {keep_hours:g} hours are spared; see --keep-hours.")
