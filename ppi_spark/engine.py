@@ -30,7 +30,8 @@ def connect(**settings: Any) -> "Connection":
         "python_enable_replacements": False,
         "temp_directory": str(Path(tempfile.gettempdir(), f"ppi-spark-{uuid.uuid4().hex}")),
     }
-    return duckdb.connect(config=config | settings)
+    # Where Python runs no script, DuckDB would draw its own bar on standard output, among the results.
+    return duckdb.connect(config=config | settings).execute("set enable_progress_bar = false")
 
 
 @contextmanager

@@ -34,3 +34,9 @@ def test_the_command_prints_greek_whatever_the_code_page():
     program = "from ppi_spark.start_up import hasten_command; hasten_command(); print('NF-\\u03baB')"
     windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
     assert subprocess.check_output([sys.executable, "-c", program], env=windows).decode() == "NF-κB\n"
+
+
+def test_a_long_query_draws_no_bar_among_the_results():
+    program = """from ppi_spark import engine
+print(engine.connect().sql("select current_setting('enable_progress_bar')").fetchone()[0])"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

@@ -256,7 +256,7 @@ def test_an_article_that_extraction_passed_over_says_so(cli, browse, small_store
     page = browse(tmp_path / "all.html")
     assert "not searched" not in page.text_content("#article")
     press(page, "j")
-    assert "was not searched for pairs" in page.text_content(".pairs")
+    assert "so the store has no pairs for it" in page.text_content(".pairs")
 
 
 def test_a_damaged_log_leaves_a_page_with_a_notice(cli, small_store, tmp_path):

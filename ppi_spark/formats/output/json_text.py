@@ -2,15 +2,12 @@
 
 import functools
 import re
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppi_spark import engine
 from ppi_spark.formats.output.strings import TEXT, concatenated, text_bytes
-
-if TYPE_CHECKING:
-    import duckdb
 
 _NOT_FINITE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|NaN|-?Infinity')
 
@@ -60,7 +57,5 @@ def _written(kind: pa.DataType, short_floats: pa.DataType) -> pa.DataType:
 
 
 @functools.cache
-def _connection() -> "duckdb.DuckDBPyConnection":
-    import duckdb
-
-    return duckdb.connect(config={"threads": 1})
+def _connection() -> "engine.Connection":
+    return engine.connect(threads=1)
