@@ -104,7 +104,7 @@ STORE = [
     _export("articles", "parquet"),
     _export("articles", "csv"),
     _export("articles", "jsonl"),
-    replace(_export("interactions", "csv"), share=0),
+    *(replace(_export(table, "csv"), share=0) for table in ("interactions", "methods", "passages")),
     Feature("`export articles` to parts", "export articles --store {store} --out {out}", floor="parquet"),
     Feature("`export network`", "export network --store {store} --out {out}.parquet", floor="parquet"),
     Feature(

@@ -68,7 +68,7 @@ def compare(bench: Bench, small: Path, large: Path) -> None:
     )
     theirs.execute(f"create view articles as from '{plain}/*.parquet'")
     for what, query in QUERIES.items():
-        assert ours.sql(query).fetchone()[0] == theirs.sql(query).fetchone()[0]
+        assert ours.sql(query).fetchall()[0][0] == theirs.sql(query).fetchall()[0][0]
         times = [bench.seconds(partial(_answer, connection, query), 3) for connection in (ours, theirs)]
         bench.report(f"{what}, on an open connection", times[0], "s", "a plain export", times[1])
         python = [BIN / "python", "-c", _PLAIN, query, f"{plain}/*.parquet"]

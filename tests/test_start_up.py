@@ -38,5 +38,5 @@ def test_the_command_prints_greek_whatever_the_code_page():
 
 def test_a_long_query_draws_no_bar_among_the_results():
     program = """from ppi_spark import engine
-print(engine.connect().sql("select current_setting('enable_progress_bar')").fetchone()[0])"""
+print(engine.connect().sql("select current_setting('enable_progress_bar')").fetchall()[0][0])"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
