@@ -86,7 +86,7 @@ class Peers:
     @cached_property
     def parquet(self) -> float:
         """Every column of a store's own files."""
-        files = list(self.inputs.ingested.glob("data/*/documents/*.parquet"))
+        files = list(self.inputs.ingested.glob("data/*/articles/*/*.parquet"))
         return max(self._rate(lambda: deque(map(pq.read_table, files), 0)) for _ in range(3))
 
     @property
