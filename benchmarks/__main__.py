@@ -24,6 +24,10 @@ def main() -> None:
     )
     parser.add_argument("--records", type=int, default=300_000, help="size of the large inputs")
     parser.add_argument("--seed", type=int, default=random.randrange(10_000), help="default: a fresh one")
+    parser.add_argument("--repeats", type=int, default=1, help="of each feature and peer; the best counts")
+    parser.add_argument(
+        "--only", default="", help="a pattern for the rows to time, such as 'ingest.*command'"
+    )
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "ppi-spark-benchmarks"))
     given = parser.parse_args()
     topics = given.topics or usual
@@ -32,13 +36,13 @@ def main() -> None:
     if not DATA.is_dir():
         parser.error("the inputs are made from the public corpora; set PPI_SPARK_DATA")
 
-    bench = Bench(given.work.resolve(), DATA, given.records, given.seed)
+    bench = Bench(given.work.resolve(), DATA, given.records, given.seed, given.repeats)
     print(f"{bench.records:,} records, seed {bench.seed}")
     groups = [topic for topic in topics if topic in GROUPS]
     try:
         if groups:
             print()
-            interfaces.run(bench, groups)
+            interfaces.run(bench, groups, given.only)
         for study in (topic for topic in topics if topic not in GROUPS):
             shutil.rmtree(bench.work / "scratch", ignore_errors=True)
             print()

@@ -37,6 +37,7 @@ class Bench:
     data: Path
     records: int
     seed: int
+    repeats: int = 1
 
     def make_mirror(self, files: int, records: int = FILE_RECORDS, updates: int = 0) -> Path:
         folder = self.work / f"mirror-{files}x{records}+{updates}-seed{self.seed}"
@@ -85,12 +86,12 @@ class Bench:
             raise RuntimeError(f"{command} failed: {complaint[-2000:]}")
         return Timing(seconds, *peaks.values())
 
-    def seconds(self, work: Callable[[], object], repeats: int = 1) -> float:
+    def seconds(self, work: Callable[[], object], repeats: int = 0) -> float:
         """The best time of a function in this process, held to one core."""
         allowed = os.sched_getaffinity(0)
         os.sched_setaffinity(0, sorted(allowed)[:1])
         try:
-            return min(_elapsed(work) for _ in range(repeats))
+            return min(_elapsed(work) for _ in range(repeats or self.repeats))
         finally:
             os.sched_setaffinity(0, allowed)
 

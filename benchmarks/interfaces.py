@@ -1,5 +1,6 @@
 """Times every feature through every interface that has it, on a small input and a large one."""
 
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator
@@ -28,7 +29,7 @@ frame = builder.config("spark.driver.host", "127.0.0.1").getOrCreate().read.parq
 %s.write.parquet("{out}")"""
 
 
-def run(bench: Bench, groups: list[str]) -> None:
+def run(bench: Bench, groups: list[str], only: str) -> None:
     timed = [feature.command for features in GROUPS.values() for feature in features]
     timed += [f"{name} " for name in TIMED_APART]
     if missing := [name for name in COMMANDS if not any(line.startswith(f"{name} ") for line in timed)]:
@@ -40,9 +41,14 @@ def run(bench: Bench, groups: list[str]) -> None:
     for feature in features:
         small, large = inputs(SMALL), inputs(round(bench.records * (feature.share or 1)))
         for interface, command in _interfaces(feature):
+            if not re.search(only, f"{feature.name} {interface}"):
+                continue
             if interface == "command":
                 bench.process(command(small))  # Compiles the kernels, which only a first run ever does.
-            times = [bench.process(command(given)).seconds for given in (small, large)]
+            times = [
+                min(bench.process(command(given)).seconds for _ in range(bench.repeats))
+                for given in (small, large)
+            ]
             # Taking off the small input's time leaves out start-up.
             extra = times[1] - times[0]
             rate = (large.records - SMALL) / extra if feature.share and extra > NOISE * times[0] else 0
