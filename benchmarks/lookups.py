@@ -64,7 +64,7 @@ def compare(bench: Bench, small: Path, large: Path) -> None:
     bench.command("export", "articles", "--store", large, "--out", plain, cores=0)
     ours, theirs = (
         ppi_spark.open_store(large).connect(),
-        duckdb.connect(config={"parquet_metadata_cache": True}),
+        duckdb.connect().execute("set parquet_metadata_cache = true"),
     )
     theirs.execute(f"create view articles as from '{plain}/*.parquet'")
     for what, query in QUERIES.items():
