@@ -1,6 +1,7 @@
 """From what `--genes` names (a species, a folder or a file) to the tables in those files."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -94,10 +95,12 @@ def _is_gene_file(file: Location) -> bool:
 
 def _kind_of(file: Location) -> str | None:
     head = read_head(file)
-    for kind, layout in _LAYOUTS.items():
-        if find_start(head, layout):
-            return kind
     text = preview(head)
+    # A spreadsheet may have saved the table again, with commas or semicolons.
+    titles = re.split("[,;]", text.partition("\n")[0])
+    for kind, layout in _LAYOUTS.items():
+        if find_start(head, layout) or layout(titles):
+            return kind
     return (
         "relations"
         if famplex.RELATION_LINE.search(text)

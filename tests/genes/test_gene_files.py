@@ -138,3 +138,10 @@ def test_each_real_gene_file_is_taken_for_what_it_is(data):
     assert all(map(len, found))
     species = found.genes.group_by("gene_id").aggregate([("taxon", "count_distinct")])
     assert species["taxon_count_distinct"].unique().to_pylist() == [1]
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+def test_a_table_of_accessions_as_a_spreadsheet_saves_it(tmp_path, separator):
+    rows = "Entry Reviewed GeneID\nP99991 Unreviewed 1\nQ00001 Reviewed 1\n".replace(" ", separator)
+    (tmp_path / "uniprot.csv").write_text(rows)
+    assert GeneData.read(find_gene_files([tmp_path])).accessions["reviewed"].to_pylist() == [False, True]

@@ -57,7 +57,7 @@ def read_accessions(location: Location) -> pa.Table:
     tables = []
     for listed in read_columns(location, accession_layout, _ACCESSIONS["accession"]):
         rows = listed.filter(listed["accession"].is_valid())
-        reviewed = pc.equal(column_of(rows, "reviewed"), "reviewed")
+        reviewed = pc.starts_with(column_of(rows, "reviewed"), "reviewed", ignore_case=True)
         if "entry_name" in rows.column_names:
             # An entry that is not reviewed is named after its accession.
             stem = pc.replace_substring_regex(text_of(rows, "entry_name"), "_.*", "")
