@@ -5,7 +5,6 @@ python -m benchmarks.full_text_accuracy
 
 import json
 import lzma
-import os
 import re
 import tarfile
 import tempfile
@@ -20,7 +19,7 @@ import pyarrow.compute as pc
 from lxml import etree
 
 import ppi_spark
-from benchmarks.harness import ROOT
+from benchmarks import DATA, ROOT
 from ppi_spark.evaluation.metrics import Confusion
 from ppi_spark.formats.corpora.pair_documents import PairDocument, read_pair_documents
 from ppi_spark.formats.documents import Tally
@@ -33,7 +32,6 @@ from ppi_spark.pairs.comparison.found import Judgement
 from ppi_spark.pairs.training.raw_text import as_articles
 from ppi_spark.storage import Location
 
-DATA = Path(os.environ.get("PPI_SPARK_DATA", ROOT.parent / "shared" / "data"))
 RESAMPLES = 2000
 LARGEST_STUDY = 50
 """An article with more curated pairs is a screen, whose pairs are in its tables."""

@@ -16,7 +16,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 import ppi_spark
-from benchmarks.harness import ROOT, Bench
+from benchmarks import ROOT
+from benchmarks.harness import Bench
 
 SMALL = 200
 """Records in a small input: the fewest that are sure to hold some relevant ones."""

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+from benchmarks import ROOT
 from benchmarks.catalogue import GROUPS, TIMED_APART, Feature
-from benchmarks.harness import BIN, FILE_RECORDS, ROOT, Bench, figure, print_row
+from benchmarks.harness import BIN, FILE_RECORDS, Bench, figure, print_row
 from benchmarks.inputs import SMALL, Inputs
 from benchmarks.peers import NAMES, Peers
 from ppi_spark.cli.app import COMMANDS
