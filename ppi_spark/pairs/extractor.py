@@ -177,19 +177,14 @@ class Extractor:
     def _verdicts(self, scored: _Scored, rows: Integers) -> Columns:
         """What the model and the rules say of some pairs."""
         analysis, scores = scored.analysis, scored.scores[rows]
-        outline, mutation, second = (
-            analysis.outline,
-            analysis.mutation[rows],
-            second_reactions(analysis.outline),
-        )
+        outline, mutation = analysis.outline, analysis.mutation[rows]
+        second = second_reactions(outline)
         keywords = np.where(second >= 0, second, analysis.keyword)
-        keyword, reacts = (
-            keywords[rows],
-            self.model.are_reactions(scored.measured, rows) | (second[rows] >= 0),
-        )
+        keyword, by_second_verb = keywords[rows], second[rows] >= 0
+        reacts = self.model.are_reactions(scored.measured, rows) | by_second_verb
         types = np.full(len(rows), BINDING)
         types[reacts] = nearest_reactions(outline, keywords, rows[reacts])
-        b_acts = analysis.b_acts[rows] & (second[rows] < 0)
+        b_acts = analysis.b_acts[rows] & ~by_second_verb
         return {
             "score": scores,
             "interacts": (scores >= self.threshold) & ~analysis.denied[rows],
